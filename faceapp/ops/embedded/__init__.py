@@ -1,0 +1,1 @@
+"""PostgreSQL and Valkey, installed and run by Adsum itself."""

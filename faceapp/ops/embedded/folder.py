@@ -1,0 +1,69 @@
+"""The data folder, which one process owns at a time."""
+
+import fcntl
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+from faceapp.environment import socket_root
+from faceapp.ops.errors import Refusal
+
+LEFTOVER_SECONDS = 60
+
+
+class InUse(Refusal):
+    pass
+
+
+@dataclass(frozen=True)
+class Folder:
+    path: Path
+    servers_lock: int
+    """A locked descriptor for the servers to inherit, so that it stays locked until the last has gone."""
+
+    @property
+    def sockets(self) -> Path:
+        return socket_root(self.path)
+
+
+@contextmanager
+def claim(path: Path) -> Iterator[Folder]:
+    """Own the folder, creating it if need be. Raises `InUse` when another process does."""
+    try:
+        path.mkdir(mode=0o700, parents=True, exist_ok=True)
+        owner = (path / "owner.lock").open("a")
+    except OSError as error:
+        raise Refusal(f"The data folder {path} cannot be used: {error.strerror}.") from error
+    with owner, (path / "servers.lock").open("a") as servers:
+        if not _lock(owner):
+            raise InUse(f"The data folder {path} is in use by another Adsum. Stop it, or set ADSUM_DATA_DIR.")
+        # The servers of an owner that was killed take a moment to shut down.
+        deadline = time.monotonic() + LEFTOVER_SECONDS
+        while not _lock(servers):
+            if time.monotonic() > deadline:
+                raise Refusal(f"A postgres or valkey-server process is still running in {path}. Stop it.")
+            time.sleep(0.05)
+        link_sockets(path)
+        yield Folder(path, servers.fileno())
+
+
+def link_sockets(path: Path) -> None:
+    link = socket_root(path)
+    if link == path:
+        return
+    if not link.is_symlink() and not link.exists():
+        link.symlink_to(path)
+    if link.lstat().st_uid != os.geteuid() or link.resolve() != path:
+        raise Refusal(f"{link} is not Adsum's link to {path}. Remove it.")
+
+
+def _lock(file: IO[str]) -> bool:
+    try:
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
