@@ -1,0 +1,66 @@
+"""The face mesh: 468 landmarks with depth, fitted to a detection or followed from the last frame."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from faceapp.vision import warping
+from faceapp.vision.geometry import Box, Floats, Image, Region
+from faceapp.vision.pose import Pose, head_pose
+from faceapp.vision.runtime import Model
+
+SIDE = 192
+CONTEXT = 1.5
+MIN_PRESENCE = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class Mesh:
+    points: Floats
+    """468 x 3 in the picture's pixels, numbered as in MediaPipe. Depth grows away from the camera."""
+    presence: float
+    """From 0 to 1: how sure the model is that it saw a face."""
+
+    @cached_property
+    def five_points(self) -> Floats:
+        """5 x 2, in the order of `Detection.points`."""
+        flat = self.points[:, :2]
+        return (flat[[33, 362, 1, 61, 291]] + flat[[133, 263, 1, 61, 291]]) / np.float32(2)
+
+    @cached_property
+    def pose(self) -> Pose:
+        return head_pose(self.points)
+
+    @cached_property
+    def box(self) -> Box:
+        x, y = self.points[:, 0], self.points[:, 1]
+        return Box(float(x.min()), float(y.min()), float(np.ptp(x)), float(np.ptp(y)))
+
+    @property
+    def region(self) -> Region:
+        """Where to look for this face in the next frame."""
+        return Region(*self.box.centre, max(self.box[2:]), self.pose.roll)
+
+
+class MeshFitter:
+    def __init__(self, model: Model) -> None:
+        self._model = model
+
+    def __call__(self, image: Image, region: Region) -> Mesh | None:
+        """The mesh of the face in `region`, or None when no face is there."""
+        scale = SIDE / (CONTEXT * max(region.size, 1))
+        matrix = np.asarray(cv2.getRotationMatrix2D((region.x, region.y), region.roll, scale), np.float32)
+        matrix[:, 2] += (SIDE / 2 - region.x, SIDE / 2 - region.y)
+        crop = warping.crop(image, matrix, SIDE)
+        coordinates, logit = self._model(warping.tensor(crop, rgb=True, scale=1 / 255))
+        presence = (1 + math.tanh(logit.item() / 2)) / 2
+        if presence < MIN_PRESENCE:
+            return None
+        points = coordinates.reshape(-1, 3)
+        back = np.asarray(cv2.invertAffineTransform(matrix), np.float32)
+        return Mesh(
+            np.column_stack([points[:, :2] @ back[:, :2].T + back[:, 2], points[:, 2] / scale]), presence
+        )

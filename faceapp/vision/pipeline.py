@@ -1,0 +1,69 @@
+"""A pack's models, loaded and joined up. The site and the commands all see faces through this."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from faceapp.vision import detection, embedding, insightface_models, quality, weights
+from faceapp.vision.detection import Detection, Search
+from faceapp.vision.geometry import Box, Image, Region, Vector
+from faceapp.vision.landmarks import Mesh, MeshFitter
+from faceapp.vision.packs import Pack
+from faceapp.vision.quality import Quality
+from faceapp.vision.runtime import Runtime
+
+
+@dataclass(frozen=True, eq=False)
+class Face:
+    """A face with its landmarks. It holds pixels, so it stays in the process that made it."""
+
+    image: Image
+    box: Box
+    confidence: float
+    mesh: Mesh
+
+    @cached_property
+    def crop(self) -> Image:
+        """112 x 112, aligned for `Pipeline.embed`."""
+        return embedding.align(self.image, self.mesh.five_points)
+
+    @cached_property
+    def quality(self) -> Quality:
+        return quality.assess(
+            self.crop, confidence=self.confidence, size=max(self.box[2:]), pose=self.mesh.pose
+        )
+
+
+class Pipeline:
+    """Load one in each process, after any fork, and use it from one thread. It remembers no frame."""
+
+    def __init__(self, pack: Pack, models_dir: Path, provider: str = "auto") -> None:
+        weights.require(pack.weights, models_dir)
+        self.pack = pack
+        self.models_dir = models_dir
+        self.runtime = runtime = Runtime(provider)
+        detector, recogniser = models_dir / pack.detector, models_dir / pack.recogniser
+        if pack.insightface:
+            self._scan, self._recognise = insightface_models.load(runtime, detector, recogniser)
+        else:
+            self._scan = detection.YuNet(runtime.load(detector, any_size=True))
+            self._recognise = embedding.sface(runtime.load(recogniser))
+        self._fit_mesh = MeshFitter(runtime.load(models_dir / weights.MESH.name))
+
+    def detect(self, image: Image, search: Search = Search.FRAME) -> list[Detection]:
+        """Every face in the picture, largest first."""
+        return detection.detect(self._scan, image, search)
+
+    def face(self, image: Image, found: Detection) -> Face | None:
+        """Fit landmarks to a detection. None when the mesh sees no face there."""
+        mesh = self._fit_mesh(image, found.region)
+        return Face(image, found.box, found.score, mesh) if mesh else None
+
+    def track(self, image: Image, last: Region) -> Face | None:
+        """Follow a face from the last frame's `mesh.region` without detection. None when it is lost."""
+        mesh = self._fit_mesh(image, last)
+        return Face(image, mesh.box, mesh.presence, mesh) if mesh else None
+
+    def embed(self, crop: Image, *, mirror: bool = False) -> Vector:
+        """The unit vector of an aligned crop. `mirror` fuses it with its reflection's, at twice the cost."""
+        return embedding.embed(self._recognise, crop, mirror=mirror)

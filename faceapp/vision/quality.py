@@ -1,0 +1,75 @@
+"""How much a view of a face can be trusted, and what is most wrong with it."""
+
+import math
+from dataclasses import dataclass
+from enum import StrEnum
+
+import cv2
+import numpy as np
+
+from faceapp.vision.geometry import Image
+from faceapp.vision.pose import Pose
+
+
+class Flaw(StrEnum):
+    UNCLEAR = "unclear"
+    SMALL = "small"
+    DARK = "dark"
+    BRIGHT = "bright"
+    BLURRED = "blurred"
+    TURNED = "turned"
+
+
+@dataclass(frozen=True)
+class Quality:
+    confidence: float
+    """The detector's score, or the mesh's presence for a tracked face."""
+    size: float
+    """The longer side of the face's box, in pixels."""
+    brightness: float
+    """The grey level, 0 to 255, of the face's lit parts. An upper percentile is fairer to dark skin."""
+    sharpness: float
+    """Fine detail as a share of the face's contrast, so that dim light does not read as blur."""
+    turn: float
+    """Degrees away from facing the camera."""
+
+    @property
+    def grades(self) -> dict[Flaw, float]:
+        """Each aspect from 0, unusable, to 1, as good as it needs to be."""
+        return {
+            Flaw.SMALL: _ramp(self.size, 20, 90),
+            Flaw.DARK: _ramp(self.brightness, 15, 70),
+            Flaw.BRIGHT: _ramp(self.brightness, 275, 235),
+            Flaw.BLURRED: _ramp(self.sharpness, 0.04, 0.16),
+            Flaw.TURNED: _ramp(self.turn, 80, 15),
+            Flaw.UNCLEAR: _ramp(self.confidence, 0.3, 0.85),
+        }
+
+    @property
+    def score(self) -> float:
+        """From 0 to 1: the view's weight in a template."""
+        return math.prod(self.grades.values())
+
+    @property
+    def flaw(self) -> Flaw | None:
+        """The one thing most worth changing, if anything is poor."""
+        flaw, grade = min(self.grades.items(), key=lambda item: item[1])
+        return flaw if grade < 0.35 else None
+
+
+def assess(crop: Image, *, confidence: float, size: float, pose: Pose) -> Quality:
+    """Measure an aligned 112 x 112 crop, from brow to mouth, where neither hair nor background shows."""
+    grey = cv2.cvtColor(crop[36:100, 28:84], cv2.COLOR_BGR2GRAY)
+    smooth = np.asarray(cv2.GaussianBlur(grey.astype(np.float32), (3, 3), 0))  # Noise is not detail.
+    detail = np.asarray(cv2.Laplacian(smooth, cv2.CV_32F)).std()
+    return Quality(
+        confidence=confidence,
+        size=size,
+        brightness=float(np.partition(smooth.ravel(), lit := smooth.size * 3 // 4)[lit]),
+        sharpness=float(detail / (smooth.std() + 1)),
+        turn=math.hypot(pose.yaw, pose.pitch),
+    )
+
+
+def _ramp(value: float, unusable: float, good: float) -> float:
+    return min(1.0, max(0.0, (value - unusable) / (good - unusable)))

@@ -1,0 +1,113 @@
+"""The one owner of inference sessions, execution providers and thread counts."""
+
+from collections.abc import Callable
+from functools import cached_property
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+
+from faceapp.vision.geometry import Floats
+from faceapp.vision.weights import WeightsError
+
+Model = Callable[[Floats], list[Floats]]
+"""Takes one 1 x 3 x height x width tensor and gives the outputs in the file's order. Not thread-safe."""
+
+OPENVINO = "openvino"
+CPU = "CPUExecutionProvider"
+
+
+class Runtime:
+    """Loads models on one thread each: the product scales by processes.
+
+    `provider` is "openvino", one of onnxruntime's execution providers ("CUDAExecutionProvider", or "cuda"
+    for short), or "auto" for OpenVINO where it is installed and onnxruntime's CPU elsewhere.
+    """
+
+    def __init__(self, provider: str = "auto") -> None:
+        self.provider = _resolve(provider)
+        cv2.setNumThreads(1)
+
+    def load(self, path: Path, *, any_size: bool = False) -> Model:
+        """`any_size` frees the height and width that the file declares."""
+        if self.provider == OPENVINO:
+            return self._load_openvino(path, any_size)
+        if path.suffix == ".tflite":
+            return _load_opencv(path)
+        session = self.session(path, any_size=any_size)
+        name = session.get_inputs()[0].name
+        return lambda tensor: list(session.run(None, {name: tensor}))
+
+    def session(self, path: Path, *, any_size: bool = False) -> Any:
+        """An onnxruntime session, also for libraries that run their own."""
+        import onnxruntime
+
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.log_severity_level = 3
+        providers = [CPU] if self.provider in (OPENVINO, CPU) else [self.provider, CPU]
+        return onnxruntime.InferenceSession(_with_free_size(path) if any_size else path, options, providers)
+
+    @cached_property
+    def _core(self) -> Any:
+        import openvino
+
+        return openvino.Core()
+
+    def _load_openvino(self, path: Path, any_size: bool) -> Model:
+        model = self._core.read_model(path)
+        if any_size:
+            model.reshape([1, 3, -1, -1])
+        # Pinning would put every worker process on the same core.
+        config = {"INFERENCE_NUM_THREADS": 1, "NUM_STREAMS": 1, "ENABLE_CPU_PINNING": False}
+        request = self._core.compile_model(model, "CPU", config).create_infer_request()
+        axes = (0, 2, 3, 1) if path.suffix == ".tflite" else (0, 1, 2, 3)
+
+        def run(tensor: Floats) -> list[Floats]:
+            outputs = request.infer(np.ascontiguousarray(tensor.transpose(axes)), share_inputs=True)
+            return list(outputs.to_tuple())
+
+        return run
+
+
+def _resolve(provider: str) -> str:
+    wanted = provider.lower().removesuffix("executionprovider")
+    has_openvino = find_spec(OPENVINO) is not None
+    if wanted in ("", "auto"):
+        return OPENVINO if has_openvino else CPU
+    if wanted == OPENVINO and has_openvino:
+        return OPENVINO
+    import onnxruntime
+
+    available: list[str] = onnxruntime.get_available_providers()
+    for name in available:
+        if name.lower().removesuffix("executionprovider") == wanted:
+            return name
+    choices = ", ".join(["auto", *[OPENVINO] * has_openvino, *available])
+    raise WeightsError(f"The execution provider {provider!r} is not installed. Choose from {choices}.")
+
+
+def _load_opencv(path: Path) -> Model:
+    """onnxruntime cannot read TensorFlow Lite files."""
+    network = cv2.dnn.readNet(str(path))
+    names = network.getUnconnectedOutLayersNames()
+
+    def run(tensor: Floats) -> list[Floats]:
+        network.setInput(tensor)
+        return [np.array(output, np.float32) for output in network.forward(names)]
+
+    return run
+
+
+def _with_free_size(path: Path) -> bytes:
+    import onnx
+
+    model = onnx.load(path)
+    height, width = model.graph.input[0].type.tensor_type.shape.dim[2:]
+    height.dim_param, width.dim_param = "height", "width"
+    for output in model.graph.output:
+        output.type.tensor_type.ClearField("shape")
+    del model.graph.value_info[:]
+    return bytes(model.SerializeToString())
