@@ -1,0 +1,2 @@
+class Refusal(Exception):
+    """A service's "no", worded for the person who asked."""

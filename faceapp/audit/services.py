@@ -1,0 +1,28 @@
+from datetime import datetime
+
+from django.db import connection, models, transaction
+
+from faceapp.audit.models import Event
+
+Detail = str | int | bool | list[int] | list[str] | None
+
+
+def record(
+    action: str, *, actor: models.Model | None = None, subject: models.Model | None = None, **details: Detail
+) -> Event:
+    """Append an event. Details are ids, counts and codes: never a name, free text or a vector."""
+    return Event.objects.create(
+        action=action,
+        actor_id=actor.pk if actor else None,
+        subject_id=subject.pk if subject else None,
+        details=details,
+    )
+
+
+@transaction.atomic
+def expire(before: datetime) -> int:
+    """Delete events past the school's retention period: the one deletion that the trigger allows."""
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT set_config('adsum.audit_expires_before', %s, true)", [before.isoformat()])
+    deleted, _ = Event.objects.filter(at__lt=before).delete()
+    return deleted

@@ -1,0 +1,135 @@
+from __future__ import annotations
+
+from datetime import date, datetime
+from zoneinfo import ZoneInfo
+
+from django.core.validators import MaxValueValidator
+from django.db import models
+from django.db.models import F, Q
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from faceapp.accounts.models import User
+
+
+class Course(models.Model):
+    name = models.CharField(_("name"), max_length=200)
+    time_zone = models.CharField(_("time zone"), max_length=64, default="UTC")
+    teachers = models.ManyToManyField(User, related_name="taught_courses")
+    starts_on = models.DateField(_("first day"))
+    ends_on = models.DateField(_("last day"))
+
+    late_after_minutes = models.PositiveSmallIntegerField(_("late after (minutes)"), default=10)
+    late_percent = models.PositiveSmallIntegerField(
+        _("a late arrival counts as (% of a presence)"), default=100, validators=[MaxValueValidator(100)]
+    )
+    free_absences = models.PositiveSmallIntegerField(_("free absences"), default=0)
+    required_percent = models.PositiveSmallIntegerField(
+        _("required attendance (%)"), default=80, validators=[MaxValueValidator(100)]
+    )
+    warn_after_absences = models.PositiveSmallIntegerField(_("warn after absences in a row"), default=3)
+    code_alone_waits = models.BooleanField(_("check-ins without a face wait for me"), default=False)
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.time_zone)
+
+    def today(self) -> date:
+        return timezone.localdate(timezone=self.zone)
+
+
+class Group(models.Model):
+    course = models.ForeignKey(Course, models.CASCADE, related_name="groups")
+    name = models.CharField(_("name"), max_length=100)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["course", "name"], name="one_group_a_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class MemberQuerySet(models.QuerySet["Member"]):
+    def on(self, day: date) -> MemberQuerySet:
+        return self.filter(Q(left_on=None) | Q(left_on__gt=day), joined_on__lte=day)
+
+    def expected_at(self, lesson: Lesson) -> MemberQuerySet:
+        members = self.filter(course_id=lesson.course_id).on(lesson.day)
+        return members.filter(group_id=lesson.group_id) if lesson.group_id else members
+
+
+class Member(models.Model):
+    """One student's place on a roster, from `joined_on` up to but not including `left_on`."""
+
+    course = models.ForeignKey(Course, models.CASCADE, related_name="members")
+    student = models.ForeignKey(User, models.PROTECT, related_name="memberships")
+    group = models.ForeignKey(Group, models.SET_NULL, null=True, blank=True, related_name="members")
+    joined_on = models.DateField(_("joined on"))
+    left_on = models.DateField(_("left on"), null=True, blank=True)
+
+    objects = MemberQuerySet.as_manager()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["course", "student"], name="one_place_a_student")]
+
+    def __str__(self) -> str:
+        return str(self.student)
+
+
+class LessonQuerySet(models.QuerySet["Lesson"]):
+    def open(self) -> LessonQuerySet:
+        """Lessons that take arrivals now."""
+        return self.filter(closed_at=None, closes_at__gt=timezone.now(), cancelled=False)
+
+    def of_student(self, student: User) -> LessonQuerySet:
+        return self.filter(
+            Q(course__members__left_on=None) | Q(course__members__left_on__gt=F("day")),
+            Q(group=None) | Q(group=F("course__members__group")),
+            course__members__student=student,
+            course__members__joined_on__lte=F("day"),
+        )
+
+
+class Lesson(models.Model):
+    course = models.ForeignKey(Course, models.CASCADE, related_name="lessons")
+    group = models.ForeignKey(Group, models.RESTRICT, null=True, blank=True, related_name="lessons")
+    # The start's date in the course's time zone, kept so that queries can compare it with a member's dates.
+    day = models.DateField(editable=False)
+    starts_at = models.DateTimeField(db_index=True)
+    ends_at = models.DateTimeField()
+    room = models.CharField(_("room"), max_length=100, blank=True)
+    cancelled = models.BooleanField(default=False)
+
+    opened_at = models.DateTimeField(null=True, editable=False)
+    closes_at = models.DateTimeField(null=True, editable=False)
+    closed_at = models.DateTimeField(null=True, editable=False)
+
+    objects = LessonQuerySet.as_manager()
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["course", "starts_at"]),
+            models.Index(fields=["closes_at"], condition=Q(closed_at=None), name="lessons_not_closed"),
+        ]
+        constraints = [
+            models.CheckConstraint(condition=Q(ends_at__gt=F("starts_at")), name="ends_after_start")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.course}, {self.local_start:%Y-%m-%d %H:%M}"
+
+    @property
+    def local_start(self) -> datetime:
+        return self.starts_at.astimezone(self.course.zone)
+
+    @property
+    def is_open(self) -> bool:
+        return self.is_unclosed and self.closes_at is not None and self.closes_at > timezone.now()
+
+    @property
+    def is_unclosed(self) -> bool:
+        """Opened and not closed: either open, or left for the teacher because the server was down."""
+        return self.opened_at is not None and self.closed_at is None and not self.cancelled

@@ -1,0 +1,13 @@
+from django.urls import include, path
+
+urlpatterns = [
+    path("", include("faceapp.dashboard.urls")),
+    path("", include("faceapp.checkin.urls")),
+    path("", include("faceapp.attendance.urls")),
+    path("", include("faceapp.records.urls")),
+    path("", include("faceapp.courses.urls")),
+    path("", include("faceapp.faces.urls")),
+    path("", include("faceapp.privacy.urls")),
+    path("", include("faceapp.accounts.urls")),
+    path("accounts/", include("allauth.urls")),
+]
