@@ -1,0 +1,109 @@
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from faceapp.accounts.models import User
+from faceapp.courses.models import Lesson, Member
+
+
+class Status(models.TextChoices):
+    PRESENT = "present", _("Present")
+    LATE = "late", _("Late")
+    EXCUSED = "excused", _("Excused")
+    ABSENT = "absent", _("Absent")
+    WAITING = "waiting", _("Waiting")
+
+
+class Method(models.TextChoices):
+    """How a mark was made."""
+
+    FACE = "face", _("Face check")
+    KIOSK = "kiosk", _("Face at the kiosk")
+    CODE = "code", _("Room code")
+    NAME = "name", _("Name picked at the kiosk")
+    PHOTO = "photo", _("Class photo")
+    CONFIRMED = "confirmed", _("Confirmed by the teacher")
+    TEACHER = "teacher", _("Marked by the teacher")
+    BULK = "bulk", _("Marked with the rest")
+    CLOSING = "closing", _("No check-in")
+
+
+class Wait(models.TextChoices):
+    """Why an arrival waits for the teacher."""
+
+    FACE_CHECK = "face_check", _("Face check not finished")
+    NAME_PICKED = "name_picked", _("Name picked at the kiosk")
+    SHARED_BROWSER = "shared_browser", _("Same browser as another student")
+    COURSE_RULE = "course_rule", _("Room code alone")
+
+
+class Mark(models.Model):
+    lesson = models.ForeignKey(Lesson, models.CASCADE, related_name="marks", db_index=False)
+    member = models.ForeignKey(Member, models.CASCADE, related_name="marks")
+    status = models.CharField(max_length=8, choices=Status)
+    method = models.CharField(max_length=10, choices=Method)
+    wait = models.CharField(max_length=16, choices=Wait, blank=True)
+    arrived_at = models.DateTimeField(null=True)
+    changed_at = models.DateTimeField(default=timezone.now)
+    # Somebody else may have enrolled on this account, so the spot check favours the first use of a face.
+    new_face = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["lesson", "member"], name="one_mark_a_lesson")]
+        indexes = [
+            models.Index(fields=["lesson"], condition=models.Q(status="waiting"), name="waiting_marks")
+        ]
+
+    def __str__(self) -> str:
+        return self.get_status_display()
+
+    @property
+    def is_replaceable(self) -> bool:
+        """No mark yet, or an absence that nobody set for this student in particular."""
+        by_default = self.status == Status.ABSENT and self.method in (Method.BULK, Method.CLOSING)
+        return not self.status or by_default
+
+
+class Change(models.Model):
+    """One step in a mark's history. A blank status means no mark."""
+
+    lesson = models.ForeignKey(Lesson, models.CASCADE, related_name="changes")
+    member = models.ForeignKey(Member, models.CASCADE, related_name="changes")
+    # The changes of one action share a batch, and are undone together.
+    batch = models.UUIDField()
+    old_status = models.CharField(max_length=8, choices=Status, blank=True)
+    old_method = models.CharField(max_length=10, choices=Method, blank=True)
+    status = models.CharField(max_length=8, choices=Status, blank=True)
+    method = models.CharField(max_length=10, choices=Method, blank=True)
+    by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    at = models.DateTimeField(default=timezone.now)
+    reason = models.CharField(max_length=300, blank=True)
+
+    def __str__(self) -> str:
+        return self.get_status_display()
+
+
+class Ticket(models.Model):
+    """Proof that a browser saw a lesson's room code. It keeps the time while its owner signs in."""
+
+    lesson = models.ForeignKey(Lesson, models.CASCADE, related_name="tickets")
+    browser = models.CharField(max_length=64, db_index=True)
+    scanned_at = models.DateTimeField(default=timezone.now, db_index=True)
+    spent_by = models.ForeignKey(User, models.CASCADE, null=True, related_name="tickets")
+
+    def __str__(self) -> str:
+        return f"Ticket {self.pk}"
+
+
+class JoinRequest(models.Model):
+    """The arrival of a student who is not on the lesson's roster."""
+
+    lesson = models.ForeignKey(Lesson, models.CASCADE, related_name="join_requests", db_index=False)
+    student = models.ForeignKey(User, models.CASCADE, related_name="join_requests")
+    arrived_at = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["lesson", "student"], name="one_request_a_lesson")]
+
+    def __str__(self) -> str:
+        return str(self.student)

@@ -1,0 +1,66 @@
+"""The one place that writes marks, so that every change leaves its history and reaches the live page."""
+
+from datetime import datetime, timedelta
+from uuid import uuid4
+
+from django.utils import timezone
+
+from faceapp.accounts.models import User
+from faceapp.attendance import live
+from faceapp.attendance.models import Change, Mark, Status
+from faceapp.courses.models import Lesson
+
+
+def lock(lesson: Lesson) -> Lesson:
+    """The lesson as it is now, locked. Every writer of its marks takes this lock first."""
+    lessons = Lesson.objects.select_for_update(of=["self"], no_key=True).select_related("course")
+    return lessons.get(pk=lesson.pk)
+
+
+def status_on_arrival(lesson: Lesson, arrived_at: datetime) -> Status:
+    began = max(lesson.starts_at, lesson.opened_at or lesson.starts_at)
+    grace = timedelta(minutes=lesson.course.late_after_minutes)
+    return Status.LATE if arrived_at > began + grace else Status.PRESENT
+
+
+class Batch:
+    """The changes of one action on a locked lesson, saved together and undone together."""
+
+    def __init__(self, lesson: Lesson, by: User | None, reason: str = "") -> None:
+        self.id = uuid4()
+        self.lesson, self.by, self.reason = lesson, by, reason
+        self.marks: list[Mark] = []
+        self.changes: list[Change] = []
+
+    def set(self, mark: Mark, status: str, method: str) -> None:
+        """Give a stored or new mark this status. A blank status removes it."""
+        if (mark.status, mark.method) == (status, method):
+            return
+        change = Change(
+            lesson=self.lesson,
+            member_id=mark.member_id,
+            batch=self.id,
+            old_status=mark.status,
+            old_method=mark.method,
+            status=status,
+            method=method,
+            by=self.by,
+            reason=self.reason,
+        )
+        mark.status, mark.method, mark.changed_at = status, method, timezone.now()
+        self.marks.append(mark)
+        self.changes.append(change)
+
+    def save(self) -> None:
+        if not self.marks:
+            return
+        if removed := [mark.pk for mark in self.marks if not mark.status]:
+            Mark.objects.filter(pk__in=removed).delete()
+        Mark.objects.bulk_create(
+            [mark for mark in self.marks if mark.status],
+            update_conflicts=True,
+            unique_fields=["lesson", "member"],
+            update_fields=["status", "method", "wait", "arrived_at", "changed_at", "new_face"],
+        )
+        Change.objects.bulk_create(self.changes)
+        live.announce(self.lesson.pk)

@@ -1,0 +1,113 @@
+"""What a teacher does to marks."""
+
+from collections.abc import Collection
+from datetime import timedelta
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from faceapp.accounts.models import User
+from faceapp.accounts.refusal import Refusal
+from faceapp.attendance.models import Change, Mark, Method, Status
+from faceapp.attendance.services.ledger import Batch, lock, status_on_arrival
+from faceapp.attendance.services.lessons import open_lesson
+from faceapp.audit import services as audit
+from faceapp.courses.models import Lesson, Member
+
+# An earlier mark is a note in advance, not the start of the register.
+REGISTER_BEGINS_EARLY = timedelta(minutes=15)
+
+
+def members_of(lesson: Lesson) -> QuerySet[Member]:
+    """Those who are expected, and those who were marked before they left or changed group."""
+    expected = Member.objects.expected_at(lesson).values("pk")
+    marked = lesson.marks.values("member")
+    return Member.objects.filter(Q(pk__in=expected) | Q(pk__in=marked), course_id=lesson.course_id)
+
+
+@transaction.atomic
+def mark(lesson: Lesson, member: Member, status: Status, by: User, reason: str = "") -> Batch:
+    """Set one student's status. No check-in changes it afterwards."""
+    batch = Batch(lock(lesson), by, reason)
+    if not members_of(batch.lesson).filter(pk=member.pk).exists():
+        raise Refusal(_("%(name)s is not on this lesson's roster.") % {"name": member})
+    held = lesson.marks.filter(member=member).first() or Mark(lesson=lesson, member=member)
+    batch.set(held, status, Method.TEACHER)
+    return _save(batch, by, "mark.set", subject=member.student)
+
+
+@transaction.atomic
+def mark_the_rest(lesson: Lesson, status: Status, by: User) -> Batch:
+    batch = Batch(lock(lesson), by)
+    for member in Member.objects.expected_at(batch.lesson).exclude(pk__in=lesson.marks.values("member")):
+        batch.set(Mark(lesson=lesson, member=member), status, Method.BULK)
+    return _save(batch, by, "marks.set")
+
+
+@transaction.atomic
+def confirm(lesson: Lesson, member_ids: Collection[int], by: User) -> Batch:
+    """Accept waiting arrivals, each by its own time. The ids are those that the teacher saw."""
+    batch = Batch(lock(lesson), by)
+    for waiting in lesson.marks.filter(status=Status.WAITING, member__in=member_ids):
+        status = status_on_arrival(batch.lesson, waiting.arrived_at) if waiting.arrived_at else Status.PRESENT
+        batch.set(waiting, status, Method.CONFIRMED)
+    return _save(batch, by, "marks.confirmed")
+
+
+@transaction.atomic
+def mark_from_photo(lesson: Lesson, member_ids: Collection[int], by: User) -> Batch:
+    """Mark the students whom the teacher recognised in a class photo, unless they have a better mark."""
+    batch = Batch(lock(lesson), by)
+    held = {each.member_id: each for each in lesson.marks.filter(member__in=member_ids)}
+    for member in Member.objects.expected_at(batch.lesson).filter(pk__in=member_ids):
+        each = held.get(member.pk) or Mark(lesson=lesson, member=member)
+        if each.is_replaceable or each.status == Status.WAITING:
+            status = status_on_arrival(batch.lesson, each.arrived_at) if each.arrived_at else Status.PRESENT
+            batch.set(each, status, Method.PHOTO)
+    return _save(batch, by, "marks.from_photo")
+
+
+@transaction.atomic
+def undo(lesson: Lesson, batch_id: UUID, by: User) -> Batch:
+    """Take back one of this teacher's actions, except for marks that have changed since."""
+    batch = Batch(lock(lesson), by, _("Undone"))
+    later = Change.objects.filter(lesson=lesson, member=OuterRef("member"), pk__gt=OuterRef("pk"))
+    changes = {each.member_id: each for each in lesson.changes.filter(~Exists(later), batch=batch_id, by=by)}
+    for each in lesson.marks.filter(member__in=changes):
+        change = changes[each.member_id]
+        batch.set(each, *_state_before(change, each))
+    return _save(batch, by, "marks.undone")
+
+
+def _state_before(change: Change, held: Mark) -> tuple[str, str]:
+    before = Mark(status=change.old_status, method=change.old_method)
+    # The student checked in while the teacher's mark stood. Undoing it must not lose their arrival.
+    if held.arrived_at and before.is_replaceable:
+        return Status.WAITING, Method.CODE
+    return before.status, before.method
+
+
+def _save(batch: Batch, by: User, action: str, subject: User | None = None) -> Batch:
+    if batch.lesson.cancelled:
+        raise Refusal(_("This lesson is cancelled."))
+    if batch.marks:
+        if any(each.status != Status.EXCUSED for each in batch.marks):
+            _count_as_held(batch.lesson, by)
+        batch.save()
+        audit.record(action, actor=by, subject=subject, lesson=batch.lesson.pk, marks=len(batch.marks))
+    return batch
+
+
+def _count_as_held(lesson: Lesson, by: User) -> None:
+    """Taking the register by hand opens the lesson, so that its marks count."""
+    now = timezone.now()
+    if lesson.opened_at or now < lesson.starts_at - REGISTER_BEGINS_EARLY:
+        return
+    if now < lesson.ends_at:
+        open_lesson(lesson, by)
+    else:
+        # Nobody had the chance to check in, so nobody else becomes absent.
+        Lesson.objects.filter(pk=lesson.pk).update(opened_at=lesson.starts_at, closes_at=now, closed_at=now)

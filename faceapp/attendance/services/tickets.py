@@ -1,0 +1,82 @@
+"""From a room code to an arrival, by way of a ticket that survives signing in."""
+
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from faceapp.accounts.limits import Limit
+from faceapp.accounts.models import User
+from faceapp.accounts.refusal import Refusal
+from faceapp.attendance import codes, live
+from faceapp.attendance.models import JoinRequest, Mark, Method, Ticket, Wait
+from faceapp.attendance.services.arrivals import arrive
+from faceapp.attendance.services.ledger import lock
+from faceapp.courses.models import Lesson, Member
+
+LIFETIME = timedelta(minutes=5)
+GUESSES = Limit("room code", tries=10, period=timedelta(minutes=5))
+
+
+def scan(lesson_id: int, token: str, browser: str) -> Ticket:
+    now = timezone.now()
+    if not codes.token_is_good(lesson_id, token, now):
+        raise Refusal(_("That QR code has changed. Scan the one on the screen now."))
+    if not Lesson.objects.open().filter(pk=lesson_id).exists():
+        raise Refusal(_("Check-in for this lesson is not open."))
+    return Ticket.objects.create(lesson_id=lesson_id, browser=browser, scanned_at=now)
+
+
+def type_code(typed: str, student: User, browser: str) -> Ticket:
+    now = timezone.now()
+    if not GUESSES.take(student.pk):
+        raise Refusal(_("Too many wrong codes. Scan the QR code, or try again in five minutes."))
+    lessons = Lesson.objects.open().values_list("pk", flat=True)
+    own = lessons.filter(course__members__student=student)
+    lesson_id = codes.lesson_of(typed, own, now) or codes.lesson_of(typed, lessons, now)
+    if lesson_id is None:
+        raise Refusal(_("That is not the code of an open lesson. Type the one on the screen now."))
+    GUESSES.give_back(student.pk)
+    return Ticket.objects.create(lesson_id=lesson_id, browser=browser, scanned_at=now)
+
+
+def unspent(browser: str) -> QuerySet[Ticket]:
+    return Ticket.objects.filter(browser=browser, spent_by=None, scanned_at__gt=timezone.now() - LIFETIME)
+
+
+@transaction.atomic
+def spend(browser: str, student: User, has_face: bool) -> Mark | JoinRequest:
+    """Turn this browser's latest ticket into the student's arrival, at the time of its first scan."""
+    latest = unspent(browser).select_related("lesson").order_by("scanned_at").last()
+    lesson = lock(latest.lesson) if latest else None
+    # Read again under the lock, so that one account spends them.
+    tickets = unspent(browser).filter(lesson=lesson)
+    first = tickets.order_by("scanned_at").first()
+    if lesson is None or first is None:
+        raise Refusal(_("That scan was used or is over five minutes old. Scan the code on the screen again."))
+    if lesson.cancelled:
+        raise Refusal(_("This lesson is cancelled."))
+    tickets.update(spent_by=student)
+
+    member = Member.objects.expected_at(lesson).select_related("student").filter(student=student).first()
+    if member is None:
+        live.announce(lesson.pk)
+        return lesson.join_requests.get_or_create(student=student, defaults={"arrived_at": first.scanned_at})[
+            0
+        ]
+    return arrive(lesson, member, first.scanned_at, Method.CODE, _wait(lesson, student, browser, has_face))
+
+
+def _wait(lesson: Lesson, student: User, browser: str, has_face: bool) -> Wait | None:
+    if lesson.tickets.filter(browser=browser, spent_by__isnull=False).exclude(spent_by=student).exists():
+        return Wait.SHARED_BROWSER
+    if has_face:
+        return Wait.FACE_CHECK
+    return Wait.COURSE_RULE if lesson.course.code_alone_waits else None
+
+
+def forget_old() -> None:
+    """A ticket says which browser a student used, which matters only during the lesson."""
+    Ticket.objects.filter(scanned_at__lt=timezone.now() - timedelta(days=1)).delete()
