@@ -93,6 +93,17 @@ def detect(scan: Scanner, image: Image, search: Search) -> list[Detection]:
     return sorted(faces, key=lambda face: -face.box.area)
 
 
+def subject(faces: list[Detection], image: Image) -> Detection | None:
+    """The face that a portrait is of: large, near the middle, and clearly a face."""
+    height, width = image.shape[:2]
+
+    def prominence(face: Detection) -> float:
+        off_centre = math.dist(face.box.centre, (width / 2, height / 2)) / max(height, width)
+        return face.score * math.sqrt(face.box.area) * math.exp(-8 * off_centre**2)
+
+    return max(faces, key=prominence, default=None)
+
+
 def _scales(image: Image, search: Search) -> Iterator[float]:
     height, width = image.shape[:2]
     longest = max(height, width)

@@ -24,6 +24,10 @@ class Mesh:
     presence: float
     """From 0 to 1: how sure the model is that it saw a face."""
 
+    @property
+    def found(self) -> bool:
+        return self.presence >= MIN_PRESENCE
+
     @cached_property
     def five_points(self) -> Floats:
         """5 x 2, in the order of `Detection.points`."""
@@ -49,16 +53,14 @@ class MeshFitter:
     def __init__(self, model: Model) -> None:
         self._model = model
 
-    def __call__(self, image: Image, region: Region) -> Mesh | None:
-        """The mesh of the face in `region`, or None when no face is there."""
+    def __call__(self, image: Image, region: Region) -> Mesh:
+        """The best mesh for `region`. Its `presence` says whether a face is there at all."""
         scale = SIDE / (CONTEXT * max(region.size, 1))
         matrix = np.asarray(cv2.getRotationMatrix2D((region.x, region.y), region.roll, scale), np.float32)
         matrix[:, 2] += (SIDE / 2 - region.x, SIDE / 2 - region.y)
         crop = warping.crop(image, matrix, SIDE)
         coordinates, logit = self._model(warping.tensor(crop, rgb=True, scale=1 / 255))
         presence = (1 + math.tanh(logit.item() / 2)) / 2
-        if presence < MIN_PRESENCE:
-            return None
         points = coordinates.reshape(-1, 3)
         back = np.asarray(cv2.invertAffineTransform(matrix), np.float32)
         return Mesh(

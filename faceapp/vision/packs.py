@@ -20,6 +20,8 @@ class Thresholds:
     """A face is the person whom it claims to be."""
     identify: float
     """A face may be given a name from a gallery."""
+    centroid: float
+    """The nearest template gives its name even though the classifier is in doubt."""
     margin: float
     """The lead over the runner-up that a name needs."""
     same_person: float
@@ -50,7 +52,9 @@ _EVERY_PACK = (weights.MESH, weights.MINIFASNET_V2, weights.MINIFASNET_V1SE)
 OPEN = Pack(
     name="open",
     model_id="sface-2021dec",
-    thresholds=Thresholds(verify=0.56, identify=0.56, margin=0.08, same_person=0.36, adapt=0.7),
+    thresholds=Thresholds(
+        verify=0.56, identify=0.56, centroid=0.58, margin=0.08, same_person=0.36, adapt=0.7
+    ),
     detector=weights.YUNET.name,
     recogniser=weights.SFACE.name,
     weights=(weights.YUNET, weights.SFACE, *_EVERY_PACK),
@@ -69,10 +73,12 @@ _PUBLISHED = {
     "buffalo_l": ("det_10g", "w600k_r50"),
 }
 _CALIBRATED = {
-    _SHA256["w600k_mbf"]: Thresholds(verify=0.45, identify=0.45, margin=0.08, same_person=0.25, adapt=0.62),
+    _SHA256["w600k_mbf"]: Thresholds(
+        verify=0.45, identify=0.45, centroid=0.47, margin=0.08, same_person=0.25, adapt=0.62
+    ),
 }
 # InsightFace puts its recognisers' thresholds between 0.30 and 0.45. This is the strict end plus a margin.
-_UNMEASURED = Thresholds(verify=0.5, identify=0.5, margin=0.08, same_person=0.3, adapt=0.65)
+_UNMEASURED = Thresholds(verify=0.5, identify=0.5, centroid=0.52, margin=0.08, same_person=0.3, adapt=0.65)
 _DETECTORS = ("det_", "scrfd")
 _NEVER_LOADED = ("genderage", "1k3d68", "2d106det", "inswapper")
 

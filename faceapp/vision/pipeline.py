@@ -6,7 +6,7 @@ from pathlib import Path
 
 from faceapp.vision import detection, embedding, insightface_models, quality, weights
 from faceapp.vision.detection import Detection, Search
-from faceapp.vision.geometry import Box, Image, Region, Vector
+from faceapp.vision.geometry import Box, Floats, Image, Region, Vector
 from faceapp.vision.landmarks import Mesh, MeshFitter
 from faceapp.vision.packs import Pack
 from faceapp.vision.quality import Quality
@@ -21,11 +21,12 @@ class Face:
     box: Box
     confidence: float
     mesh: Mesh
+    five_points: Floats
 
     @cached_property
     def crop(self) -> Image:
         """112 x 112, aligned for `Pipeline.embed`."""
-        return embedding.align(self.image, self.mesh.five_points)
+        return embedding.align(self.image, self.five_points)
 
     @cached_property
     def quality(self) -> Quality:
@@ -56,13 +57,18 @@ class Pipeline:
 
     def face(self, image: Image, found: Detection) -> Face | None:
         """Fit landmarks to a detection. None when the mesh sees no face there."""
+        face = self.face_in_photo(image, found)
+        return face if face.mesh.found else None
+
+    def face_in_photo(self, image: Image, found: Detection) -> Face:
+        """Like `face`, but one too small or too hidden for the mesh keeps the detector's five points."""
         mesh = self._fit_mesh(image, found.region)
-        return Face(image, found.box, found.score, mesh) if mesh else None
+        return Face(image, found.box, found.score, mesh, mesh.five_points if mesh.found else found.points)
 
     def track(self, image: Image, last: Region) -> Face | None:
         """Follow a face from the last frame's `mesh.region` without detection. None when it is lost."""
         mesh = self._fit_mesh(image, last)
-        return Face(image, mesh.box, mesh.presence, mesh) if mesh else None
+        return Face(image, mesh.box, mesh.presence, mesh, mesh.five_points) if mesh.found else None
 
     def embed(self, crop: Image, *, mirror: bool = False) -> Vector:
         """The unit vector of an aligned crop. `mirror` fuses it with its reflection's, at twice the cost."""

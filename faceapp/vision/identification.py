@@ -1,0 +1,107 @@
+"""Hybrid identification: a classifier, then the nearest centroid, then unknown, and a vote over frames."""
+
+from collections import Counter
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from functools import cached_property
+from statistics import fmean
+from typing import Generic, TypeVar
+
+import numpy as np
+
+from faceapp.vision import matching
+from faceapp.vision.classifiers import Classifier, Probabilities
+from faceapp.vision.geometry import Vector
+from faceapp.vision.packs import Thresholds
+from faceapp.vision.templates import Template
+
+Person = TypeVar("Person", bound=Hashable)
+
+VOTE_FRAMES = 5
+
+
+class Outcome(StrEnum):
+    NAMED = "named"
+    UNSURE = "unsure"
+    """Probably someone in the gallery, but a person should say who."""
+    UNKNOWN = "unknown"
+
+
+@dataclass(frozen=True)
+class Match(Generic[Person]):
+    outcome: Outcome
+    person: Person | None
+    """None unless the outcome is NAMED."""
+    score: float
+    """The cosine to the nearest template."""
+
+
+class Identifier(Generic[Person]):
+    """Names faces from a gallery of any size, even one or none. Make a new one when the gallery changes."""
+
+    def __init__(
+        self,
+        gallery: Mapping[Person, Template],
+        thresholds: Thresholds,
+        classifier: Classifier | None = Classifier.LOGISTIC,
+        views: Mapping[Person, Sequence[Vector]] | None = None,
+    ) -> None:
+        """`views` are more vectors for the classifier to learn from, such as each enrolment picture's."""
+        self._people = list(gallery)
+        self._thresholds = thresholds
+        self._classifier = classifier if len(gallery) > 1 else None
+        self._enrolled = np.array([template.enrolled for template in gallery.values()], np.float32)
+        self._adapted = np.array([template.adapted for template in gallery.values()], np.float32)
+        self._views = views or {}
+
+    def identify(self, probe: Vector) -> Match[Person]:
+        if not self._people:
+            return Match(Outcome.UNKNOWN, None, 0.0)
+        scores = matching.similarity(self._enrolled, self._adapted, probe)
+        nearest = int(scores.argmax())
+        score = float(scores[nearest])
+        # A classifier is sure of somebody even for a stranger or a twin, so both stages need these two.
+        if not score >= self._thresholds.identify:
+            return Match(Outcome.UNKNOWN, None, score)
+        if score - np.delete(scores, nearest).max(initial=-1) < self._thresholds.margin:
+            return Match(Outcome.UNSURE, None, score)
+        # Either stage would give this same name, so the cheap one is asked first.
+        if score >= self._thresholds.centroid or self._classifier_names(nearest, probe):
+            return Match(Outcome.NAMED, self._people[nearest], score)
+        return Match(Outcome.UNSURE, None, score)
+
+    def identify_group(self, probes: Sequence[Vector]) -> list[Match[Person]]:
+        """Name the faces of one photo. Nobody is there twice, so faces that share a name are all unsure."""
+        matches = [self.identify(probe) for probe in probes]
+        counts = Counter(match.person for match in matches if match.outcome is Outcome.NAMED)
+        return [
+            replace(match, outcome=Outcome.UNSURE, person=None) if counts[match.person] > 1 else match
+            for match in matches
+        ]
+
+    def _classifier_names(self, label: int, probe: Vector) -> bool:
+        if self._classifier is None:
+            return False
+        return bool(self._probabilities(probe[None])[0, label] >= self._classifier.sure)
+
+    @cached_property
+    def _probabilities(self) -> Probabilities:
+        assert self._classifier
+        rows = [
+            [own, *self._views.get(person, ())]
+            for person, own in zip(self._people, self._adapted, strict=True)
+        ]
+        labels = np.repeat(np.arange(len(rows)), [len(own) for own in rows])
+        return self._classifier.fit(np.concatenate(rows), labels)
+
+
+def vote(matches: Sequence[Match[Person]]) -> Match[Person]:
+    """The majority over the last frames of one face. Two different names among them make it unsure."""
+    recent = matches[-VOTE_FRAMES:]
+    named = [match for match in recent if match.outcome is Outcome.NAMED]
+    if 2 * len(named) > len(recent) and len({match.person for match in named}) == 1:
+        return replace(named[0], score=fmean(match.score for match in named))
+    unknown = sum(match.outcome is Outcome.UNKNOWN for match in recent)
+    outcome = Outcome.UNKNOWN if 2 * unknown > len(recent) or not recent else Outcome.UNSURE
+    return Match(outcome, None, fmean(match.score for match in recent) if recent else 0.0)
