@@ -1,0 +1,40 @@
+"""The passive models: two MiniFASNets that look for paper, screens and their edges in one frame."""
+
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from faceapp.vision import warping, weights
+from faceapp.vision.geometry import Box, Image
+from faceapp.vision.runtime import Runtime
+
+THRESHOLD = 0.5
+SIDE = 80
+LIVE = 1
+# How many times the face's size each model was trained to see.
+CONTEXTS = {weights.MINIFASNET_V2: 2.7, weights.MINIFASNET_V1SE: 4.0}
+
+
+class Passive:
+    def __init__(self, runtime: Runtime, models_dir: Path) -> None:
+        self._models = [(runtime.load(models_dir / file.name), context) for file, context in CONTEXTS.items()]
+
+    def score(self, image: Image, box: Box) -> float:
+        """From 0, a picture of a face, to 1, a live one."""
+        scores = []
+        for model, context in self._models:
+            logits = model(warping.tensor(_surroundings(image, box, context)))[0][0]
+            odds = np.exp(logits - logits.max())
+            scores.append(odds[LIVE] / odds.sum())
+        return float(np.mean(scores))
+
+
+def _surroundings(image: Image, box: Box, context: float) -> Image:
+    """A square around the face, shrunk and shifted until it lies inside the picture."""
+    height, width = image.shape[:2]
+    side = max(1, min(round(max(box.width, box.height) * context), width, height))
+    left = min(max(round(box.centre[0] - side / 2), 0), width - side)
+    top = min(max(round(box.centre[1] - side / 2), 0), height - side)
+    # The models were trained on plain bilinear shrinking, whose aliasing is part of what they read.
+    return np.asarray(cv2.resize(image[top : top + side, left : left + side], (SIDE, SIDE)), np.uint8)
