@@ -7,6 +7,7 @@ from django.core.validators import MaxValueValidator
 from django.db import models
 from django.db.models import F, Q
 from django.utils import timezone
+from django.utils.dates import WEEKDAYS
 from django.utils.translation import gettext_lazy as _
 
 from faceapp.accounts.models import User
@@ -18,6 +19,7 @@ class Course(models.Model):
     teachers = models.ManyToManyField(User, related_name="taught_courses")
     starts_on = models.DateField(_("first day"))
     ends_on = models.DateField(_("last day"))
+    archived_on = models.DateField(null=True, editable=False)
 
     late_after_minutes = models.PositiveSmallIntegerField(_("late after (minutes)"), default=10)
     late_percent = models.PositiveSmallIntegerField(
@@ -52,9 +54,47 @@ class Group(models.Model):
         return self.name
 
 
+class Slot(models.Model):
+    """A line of the weekly timetable. Its times are those of the wall clock in the course's zone."""
+
+    course = models.ForeignKey(Course, models.CASCADE, related_name="slots")
+    group = models.ForeignKey(Group, models.RESTRICT, null=True, blank=True, related_name="slots")
+    weekday = models.PositiveSmallIntegerField(_("day"), choices=WEEKDAYS)
+    starts = models.TimeField(_("starts"))
+    ends = models.TimeField(_("ends"))
+    room = models.CharField(_("room"), max_length=100, blank=True)
+    first_day = models.DateField(_("from"), null=True, blank=True)
+    last_day = models.DateField(_("until"), null=True, blank=True)
+
+    class Meta:
+        ordering = ["weekday", "starts", "pk"]
+
+    def __str__(self) -> str:
+        return f"{self.get_weekday_display()} {self.starts:%H:%M}–{self.ends:%H:%M}"
+
+
+class Holiday(models.Model):
+    """Days without lessons, for one course or, with no course, for the whole school."""
+
+    course = models.ForeignKey(Course, models.CASCADE, null=True, related_name="holidays")
+    name = models.CharField(_("name"), max_length=100)
+    first_day = models.DateField(_("first day"))
+    last_day = models.DateField(_("last day"))
+
+    class Meta:
+        ordering = ["first_day", "pk"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
 class MemberQuerySet(models.QuerySet["Member"]):
     def on(self, day: date) -> MemberQuerySet:
-        return self.filter(Q(left_on=None) | Q(left_on__gt=day), joined_on__lte=day)
+        return self.staying(day).filter(joined_on__lte=day)
+
+    def staying(self, today: date) -> MemberQuerySet:
+        """Everyone who has not left, those who are yet to join included."""
+        return self.filter(Q(left_on=None) | Q(left_on__gt=today))
 
     def expected_at(self, lesson: Lesson) -> MemberQuerySet:
         members = self.filter(course_id=lesson.course_id).on(lesson.day)
@@ -103,6 +143,13 @@ class Lesson(models.Model):
     room = models.CharField(_("room"), max_length=100, blank=True)
     cancelled = models.BooleanField(default=False)
 
+    # A slot makes one lesson a week. `week` is that week's Monday, wherever the lesson is moved to.
+    slot = models.ForeignKey(
+        Slot, models.SET_NULL, null=True, editable=False, related_name="lessons", db_index=False
+    )
+    week = models.DateField(null=True, editable=False)
+    moved_from = models.DateTimeField(null=True, editable=False)
+
     opened_at = models.DateTimeField(null=True, editable=False)
     closes_at = models.DateTimeField(null=True, editable=False)
     closed_at = models.DateTimeField(null=True, editable=False)
@@ -115,7 +162,8 @@ class Lesson(models.Model):
             models.Index(fields=["closes_at"], condition=Q(closed_at=None), name="lessons_not_closed"),
         ]
         constraints = [
-            models.CheckConstraint(condition=Q(ends_at__gt=F("starts_at")), name="ends_after_start")
+            models.CheckConstraint(condition=Q(ends_at__gt=F("starts_at")), name="ends_after_start"),
+            models.UniqueConstraint(fields=["slot", "week"], name="one_lesson_a_slot_and_week"),
         ]
 
     def __str__(self) -> str:

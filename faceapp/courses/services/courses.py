@@ -1,0 +1,88 @@
+"""A course itself: its settings, teachers and groups, and its end."""
+
+from collections.abc import Collection
+
+from django.db import transaction
+from django.db.models.functions import TruncDate
+from django.utils.translation import gettext as _
+
+from faceapp.accounts.models import User
+from faceapp.accounts.refusal import Refusal
+from faceapp.audit import services as audit
+from faceapp.courses.models import Course, Group, Lesson, Member
+from faceapp.courses.services.planning import lock, replan
+from faceapp.courses.services.references import held_still, is_referred_to
+
+
+@transaction.atomic
+def create_course(course: Course, by: User) -> None:
+    course.save()
+    course.teachers.add(by)
+    audit.record("course.created", actor=by, course=course.pk)
+
+
+@transaction.atomic
+def change_course(course: Course, fields: Collection[str], by: User) -> None:
+    course.save(update_fields=fields)
+    if "time_zone" in fields:
+        course.lessons.update(day=TruncDate("starts_at", tzinfo=course.zone))
+    replan(course)
+    audit.record("course.changed", actor=by, course=course.pk, fields=list(fields))
+
+
+@transaction.atomic
+def add_teacher(course: Course, teacher: User, by: User) -> None:
+    course.teachers.add(teacher)
+    audit.record("course.teacher_added", actor=by, subject=teacher, course=course.pk)
+
+
+@transaction.atomic
+def remove_teacher(course: Course, teacher: User, by: User) -> None:
+    if not lock(course).teachers.exclude(pk=teacher.pk).exists():
+        raise Refusal(_("A course needs a teacher. Add another one first."))
+    course.teachers.remove(teacher)
+    audit.record("course.teacher_removed", actor=by, subject=teacher, course=course.pk)
+
+
+@transaction.atomic
+def save_group(group: Group) -> None:
+    if lock(group.course).groups.filter(name__iexact=group.name).exclude(pk=group.pk).exists():
+        raise Refusal(_("There is already a group called %(name)s.") % {"name": group.name})
+    group.save()
+
+
+@transaction.atomic
+def remove_group(group: Group) -> None:
+    """Its members stay on the roster."""
+    lock(group.course)
+    if group.slots.exists():
+        raise Refusal(_("%(name)s is on the timetable. Take it off there first.") % {"name": group})
+    held_still(group.lessons.all()).filter(cancelled=True).exclude(is_referred_to(Lesson)).delete()
+    if group.lessons.exists():
+        raise Refusal(_("%(name)s has lessons of its own, so it has to stay.") % {"name": group})
+    group.delete()
+
+
+def has_records(course: Course) -> bool:
+    return (
+        course.lessons.filter(is_referred_to(Lesson)).exists()
+        or course.members.filter(is_referred_to(Member)).exists()
+    )
+
+
+@transaction.atomic
+def delete_course(course: Course, by: User) -> None:
+    held_still(lock(course).lessons.all())
+    if has_records(course):
+        raise Refusal(_("This course has attendance records, so it can only be archived."))
+    audit.record("course.deleted", actor=by, course=course.pk)
+    course.delete()
+
+
+@transaction.atomic
+def set_archived(course: Course, archived: bool, by: User) -> None:
+    """An archived course keeps its records, and its timetable makes no lessons after that day."""
+    course.archived_on = course.today() if archived else None
+    course.save(update_fields=["archived_on"])
+    replan(course)
+    audit.record("course.archived" if archived else "course.restored", actor=by, course=course.pk)

@@ -1,0 +1,86 @@
+"""Adding, moving, cancelling and restoring one lesson. The timetable leaves such a lesson alone afterwards."""
+
+from dataclasses import dataclass
+from datetime import date, time
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from faceapp.accounts.models import User
+from faceapp.accounts.refusal import Refusal
+from faceapp.audit import services as audit
+from faceapp.courses.models import Course, Group, Lesson
+from faceapp.courses.services.planning import lock, set_times
+
+
+@dataclass(frozen=True)
+class Place:
+    """When and where a lesson meets, by the wall clock, and for whom."""
+
+    day: date
+    starts: time
+    ends: time
+    room: str = ""
+    group: Group | None = None
+
+
+@transaction.atomic
+def add_lesson(course: Course, place: Place, by: User) -> Lesson:
+    lesson = Lesson(course=lock(course))
+    _put(lesson, place)
+    audit.record("lesson.added", actor=by, lesson=lesson.pk)
+    return lesson
+
+
+@transaction.atomic
+def move_lesson(lesson: Lesson, place: Place, by: User) -> Lesson:
+    lesson = _locked(lesson)
+    if lesson.opened_at:
+        raise Refusal(_("This lesson has been opened, so it can no longer be moved."))
+    lesson.moved_from = lesson.moved_from or lesson.starts_at
+    _put(lesson, place)
+    audit.record("lesson.moved", actor=by, lesson=lesson.pk)
+    return lesson
+
+
+@transaction.atomic
+def cancel_lesson(lesson: Lesson, by: User) -> None:
+    """Its marks are kept, and count again if it is restored."""
+    lesson = _locked(lesson)
+    lesson.cancelled = True
+    lesson.save(update_fields=["cancelled"])
+    audit.record("lesson.cancelled", actor=by, lesson=lesson.pk)
+
+
+@transaction.atomic
+def restore_lesson(lesson: Lesson, by: User) -> None:
+    lesson = _locked(lesson)
+    # Marks must always be able to count again, whatever has taken the lesson's place.
+    if not lesson.opened_at:
+        _refuse_a_clash(lesson)
+    lesson.cancelled = False
+    lesson.save(update_fields=["cancelled"])
+    audit.record("lesson.restored", actor=by, lesson=lesson.pk)
+
+
+def _locked(lesson: Lesson) -> Lesson:
+    found = lock(lesson.course).lessons.select_for_update(no_key=True).filter(pk=lesson.pk).first()
+    if not found:
+        raise Refusal(_("This lesson is no longer on the timetable."))
+    return found
+
+
+def _put(lesson: Lesson, place: Place) -> None:
+    lesson.room, lesson.group = place.room, place.group
+    set_times(lesson, place.day, place.starts, place.ends)
+    _refuse_a_clash(lesson)
+    lesson.save()
+
+
+def _refuse_a_clash(lesson: Lesson) -> None:
+    others = lesson.course.lessons.filter(group=lesson.group, cancelled=False).exclude(pk=lesson.pk)
+    if other := others.filter(starts_at__lt=lesson.ends_at, ends_at__gt=lesson.starts_at).first():
+        raise Refusal(
+            _("These students already have a lesson at %(time)s on that day.")
+            % {"time": f"{other.local_start:%H:%M}"}
+        )

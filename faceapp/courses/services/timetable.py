@@ -1,0 +1,58 @@
+"""The weekly timetable and the holidays."""
+
+from datetime import date
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from faceapp.accounts.models import User
+from faceapp.accounts.refusal import Refusal
+from faceapp.audit import services as audit
+from faceapp.courses.models import Course, Holiday, Lesson, Slot
+from faceapp.courses.services.planning import lock, loose_lessons, replan, replan_all
+
+
+@transaction.atomic
+def save_slot(slot: Slot, by: User) -> None:
+    course = lock(slot.course)
+    for other in course.slots.filter(weekday=slot.weekday, group=slot.group).exclude(pk=slot.pk):
+        if _overlap(slot, other):
+            raise Refusal(_("That overlaps %(slot)s, which is already on the timetable.") % {"slot": other})
+    slot.save()
+    replan(course)
+    audit.record("timetable.changed", actor=by, course=course.pk)
+
+
+@transaction.atomic
+def remove_slot(slot: Slot, by: User) -> None:
+    course = lock(slot.course)
+    loose_lessons(slot.lessons.all()).delete()
+    slot.delete()
+    audit.record("timetable.changed", actor=by, course=course.pk)
+
+
+@transaction.atomic
+def add_holiday(holiday: Holiday, by: User) -> int:
+    """Return how many lessons stay in the holiday because they are settled."""
+    holiday.save()
+    _replan_around(holiday, "holiday.added", by)
+    lessons = holiday.course.lessons if holiday.course else Lesson.objects
+    return lessons.filter(day__range=(holiday.first_day, holiday.last_day), cancelled=False).count()
+
+
+@transaction.atomic
+def remove_holiday(holiday: Holiday, by: User) -> None:
+    holiday.delete()
+    _replan_around(holiday, "holiday.removed", by)
+
+
+def _replan_around(holiday: Holiday, action: str, by: User) -> None:
+    courses = Course.objects.filter(starts_on__lte=holiday.last_day, ends_on__gte=holiday.first_day)
+    replan_all(courses.filter(pk=holiday.course_id) if holiday.course_id else courses, during=holiday)
+    audit.record(action, actor=by, course=holiday.course_id)
+
+
+def _overlap(one: Slot, other: Slot) -> bool:
+    first = max(one.first_day or date.min, other.first_day or date.min)
+    last = min(one.last_day or date.max, other.last_day or date.max)
+    return first <= last and one.starts < other.ends and other.starts < one.ends
