@@ -21,7 +21,7 @@ Each row holds x, y, width, height, score, and five points.
 
 STRIDES = (8, 16, 32)
 MIN_SCORE = 0.6
-FRAME_SIDE = 192
+FRAME_SIDE = 160
 CLOSE_UP_SIDE = 160
 PHOTO_SIDE = 1024
 TILE = 1024

@@ -10,13 +10,21 @@ import cv2
 import numpy as np
 
 from faceapp.vision.geometry import Floats
-from faceapp.vision.weights import WeightsError
+from faceapp.vision.weights import SFACE, WeightsError
 
 Model = Callable[[Floats], list[Floats]]
 """Takes one 1 x 3 x height x width tensor and gives the outputs in the file's order. Not thread-safe."""
 
 OPENVINO = "openvino"
 CPU = "CPUExecutionProvider"
+OPENVINO_CONFIG = {
+    "INFERENCE_NUM_THREADS": 1,
+    "NUM_STREAMS": 1,
+    # Pinning would put every worker process on the same core.
+    "ENABLE_CPU_PINNING": False,
+    # Some processors default to BF16, whose 8 bits are coarse for the landmarks that depth is measured from.
+    "INFERENCE_PRECISION_HINT": "f32",
+}
 
 
 class Runtime:
@@ -32,8 +40,9 @@ class Runtime:
 
     def load(self, path: Path, *, any_size: bool = False) -> Model:
         """`any_size` frees the height and width that the file declares."""
-        if self.provider == OPENVINO:
-            return self._load_openvino(path, any_size)
+        # onnxruntime runs the detector, whose input size varies, a third faster than OpenVINO does.
+        if self.provider == OPENVINO and not any_size:
+            return self._load_openvino(path)
         if path.suffix == ".tflite":
             return _load_opencv(path)
         session = self.session(path, any_size=any_size)
@@ -56,13 +65,11 @@ class Runtime:
 
         return openvino.Core()
 
-    def _load_openvino(self, path: Path, any_size: bool) -> Model:
-        model = self._core.read_model(path)
-        if any_size:
-            model.reshape([1, 3, -1, -1])
-        # Pinning would put every worker process on the same core.
-        config = {"INFERENCE_NUM_THREADS": 1, "NUM_STREAMS": 1, "ENABLE_CPU_PINNING": False}
-        request = self._core.compile_model(model, "CPU", config).create_infer_request()
+    def _load_openvino(self, path: Path) -> Model:
+        from faceapp.vision import sface_int8
+
+        model = sface_int8.build(path) if path.name == SFACE.name else self._core.read_model(path)
+        request = self._core.compile_model(model, "CPU", OPENVINO_CONFIG).create_infer_request()
         axes = (0, 2, 3, 1) if path.suffix == ".tflite" else (0, 1, 2, 3)
 
         def run(tensor: Floats) -> list[Floats]:

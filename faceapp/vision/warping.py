@@ -51,7 +51,4 @@ def _shrink_first(image: Image, matrix: Floats, side: int, scale: float) -> tupl
 
 def tensor(image: Image, *, rgb: bool = False, scale: float = 1.0) -> Floats:
     """A model's input: 1 x 3 x height x width, BGR from 0 to 255 unless told otherwise."""
-    planes = (image[..., ::-1] if rgb else image).transpose(2, 0, 1)[None].astype(np.float32, order="C")
-    if scale != 1:
-        planes *= scale
-    return planes
+    return np.asarray(cv2.dnn.blobFromImage(image, scale, swapRB=rgb), np.float32)
