@@ -1,0 +1,122 @@
+// <adsum-capture>: shows the server's prompts and answers each with one frame. It decides nothing.
+// Its `data-state` is ready, starting, queued, running or ended, and it fires "ended" with the outcome.
+
+import { Camera, CameraError } from "./camera.js";
+
+// The server speaks more often than this, even to the back of the queue.
+const SILENCE_MS = 10_000;
+
+class Capture extends HTMLElement {
+  #attempt; // An AbortController: aborting it stops the camera, the socket and every timer.
+
+  connectedCallback() {
+    for (const button of this.querySelectorAll("[data-start]")) button.onclick = () => this.start();
+    // Phones take the camera from a page in the background.
+    document.addEventListener("visibilitychange", () => {
+      if (document.hidden && this.dataset.state === "running") this.#fail("interrupted");
+    });
+    window.addEventListener("pagehide", () => this.reset());
+  }
+
+  reset() {
+    this.#attempt?.abort();
+    this.#show("ready");
+  }
+
+  async start() {
+    this.#attempt?.abort();
+    const { signal } = (this.#attempt = new AbortController());
+    this.#show("starting");
+    this.#prompt({ text: this.dataset.starting });
+    this.#part("prompt").focus();
+    try {
+      const camera = await Camera.open(this.querySelector("video"), () => this.#fail("interrupted"));
+      if (signal.aborted) return camera.stop();
+      signal.onabort = () => camera.stop();
+      this.#talk(camera, signal);
+    } catch (error) {
+      if (!(error instanceof CameraError)) throw error;
+      if (!signal.aborted) this.#fail(error.message);
+    }
+  }
+
+  #talk(camera, signal) {
+    const socket = new WebSocket(location.origin.replace(/^http/, "ws") + this.dataset.socket);
+    const lost = () => this.#fail("disconnected");
+    let silence = setTimeout(lost, SILENCE_MS);
+    let nextFrame;
+    let lastFrameAt = -Infinity;
+
+    const sendFrame = async () => {
+      lastFrameAt = performance.now();
+      const frame = await camera.frame(Number(this.dataset.side), Number(this.dataset.quality));
+      if (signal.aborted) return;
+      if (frame) socket.send(frame);
+      else this.#fail("interrupted");
+    };
+    const hear = ({ data }) => {
+      const message = JSON.parse(data);
+      if (message.type === "end") return this.#end(message);
+      clearTimeout(silence);
+      silence = setTimeout(lost, SILENCE_MS);
+      this.#show(message.type === "queue" ? "queued" : "running");
+      this.#prompt(message);
+      if (message.type === "prompt") {
+        nextFrame = setTimeout(sendFrame, lastFrameAt + message.interval_ms - performance.now());
+      }
+    };
+
+    socket.addEventListener("message", hear, { signal });
+    socket.addEventListener("close", lost, { signal });
+    signal.addEventListener("abort", () => {
+      clearTimeout(silence);
+      clearTimeout(nextFrame);
+      socket.close();
+    });
+  }
+
+  #prompt({ prompt = "", text, advice = "", progress = 0 }) {
+    this.dataset.prompt = prompt;
+    this.#write("prompt", text);
+    this.#write("advice", advice);
+    this.style.setProperty("--progress", progress);
+    this.#part("progress").setAttribute("aria-valuenow", Math.round(progress * 100));
+  }
+
+  #fail(cause) {
+    const { title, text } = this.querySelector(`[data-cause="${cause}"]`).dataset;
+    this.#end({ outcome: "retry", reason: cause, title, text });
+  }
+
+  #end({ outcome, reason, title, text }) {
+    this.#attempt.abort();
+    Object.assign(this.dataset, { outcome, reason });
+    this.#write("title", title);
+    this.#write("text", text);
+    for (const each of this.querySelectorAll("[data-outcomes]")) {
+      each.hidden = !each.dataset.outcomes.split(" ").includes(outcome);
+    }
+    this.#show("ended");
+    this.#part("ending").focus();
+    this.dispatchEvent(new CustomEvent("ended", { detail: outcome }));
+  }
+
+  #show(state) {
+    if (this.dataset.state === state) return;
+    this.dataset.state = state;
+    for (const each of this.querySelectorAll("[data-states]")) {
+      each.hidden = !each.dataset.states.split(" ").includes(state);
+    }
+  }
+
+  // A screen reader reads out every write, so only changes are written.
+  #write(part, text) {
+    if (this.#part(part).textContent !== text) this.#part(part).textContent = text;
+  }
+
+  #part(name) {
+    return this.querySelector(`[data-part="${name}"]`);
+  }
+}
+
+customElements.define("adsum-capture", Capture);
