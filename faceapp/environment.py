@@ -1,24 +1,39 @@
-"""What the operator chose, read from the ADSUM_* variables."""
+"""What the operator chose, read from the ADSUM_* variables. Reading them writes nothing."""
 
 import hashlib
 import os
 import re
 import secrets
+import sys
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import environ
 import platformdirs
 
-env = environ.Env()
+DEMO = bool(os.environ.get("ADSUM_DEMO"))
+# The demo stays on loopback, and away from a real school's servers, mail and key.
+_NOT_FOR_THE_DEMO = {"HOST", "SITE_URL", "DATABASE_URL", "BROKER_URL", "EMAIL_URL", "SECRET_KEY"}
 
 
-def text(name: str, default: object = "") -> str:
+def _text(name: str, default: object = "", pattern: str = ".*", expected: str = "") -> str:
     """An empty variable counts as unset: that is how Compose passes on one that has no value."""
-    return os.environ.get(f"ADSUM_{name}") or str(default)
+    value = "" if DEMO and name in _NOT_FOR_THE_DEMO else os.environ.get(f"ADSUM_{name}", "").strip()
+    if value and not re.fullmatch(pattern, value, re.DOTALL | re.IGNORECASE):
+        sys.exit(f"ADSUM_{name} must be {expected}.")
+    return value or str(default)
 
 
-def folder(name: str, default: Path) -> Path:
-    return Path(text(name, default)).expanduser().resolve()
+def _flag(name: str) -> bool:
+    return _text(name, "", "1|true|yes|on|0|false|no|off", "1 or 0").lower() in {"1", "true", "yes", "on"}
+
+
+def _folder(name: str, default: Path) -> Path:
+    return Path(_text(name, default)).expanduser().resolve()
+
+
+def _kept(file: Path) -> str:
+    return file.read_text().strip() if os.access(file, os.R_OK) else ""
 
 
 def socket_root(data_dir: Path) -> Path:
@@ -28,27 +43,47 @@ def socket_root(data_dir: Path) -> Path:
     return Path("/tmp", f"adsum-{os.geteuid()}-{hashlib.sha256(bytes(data_dir)).hexdigest()[:16]}")
 
 
-HOST = text("HOST", "127.0.0.1")
-PORT = int(text("PORT", 8000))
-SITE_URL = text("SITE_URL", f"http://localhost:{PORT}").rstrip("/")
-DEBUG: bool = env.parse_value(text("DEBUG"), bool)
-DATA_DIR = folder("DATA_DIR", platformdirs.user_data_path("adsum"))
-MODELS_DIR = folder("MODELS_DIR", platformdirs.user_cache_path("adsum") / "models")
-PACK = text("PACK", "open")
-EMAIL = env.email_url_config(text("EMAIL_URL")) if text("EMAIL_URL") else None
-EMAIL_FROM = text("EMAIL_FROM")
-
-_sockets = socket_root(DATA_DIR)
-EMBEDDED_DATABASE = not text("DATABASE_URL")
-EMBEDDED_BROKER = not text("BROKER_URL")
-DATABASE = env.db_url_config(text("DATABASE_URL", "postgres://adsum@localhost:5432/adsum"))
-if EMBEDDED_DATABASE:
-    DATABASE["HOST"] = f"{_sockets}/postgres"
-BROKER_URL = text("BROKER_URL", f"unix://{_sockets}/valkey/socket")
-CELERY_BROKER_URL = re.sub(r"^unix://", "redis+socket://", BROKER_URL)
-
-# A new key is kept by the first command that takes the data folder, so that reading settings writes nothing.
-SECRET_KEY_FILE = DATA_DIR / "secret-key"
-SECRET_KEY = text("SECRET_KEY") or (
-    SECRET_KEY_FILE.read_text() if os.access(SECRET_KEY_FILE, os.R_OK) else secrets.token_urlsafe(48)
+HOST = _text("HOST", "127.0.0.1")
+PORT = int(_text("PORT", 8000, r"[1-9]\d{0,4}", "a port number, such as 8000"))
+if PORT > 65535:
+    sys.exit("ADSUM_PORT must be 65535 or less.")
+SITE_URL = _text(
+    "SITE_URL",
+    f"http://localhost:{PORT}",
+    r"https?://([a-z\d.-]+|\[[a-f\d:]+\])(:\d{1,5})?/?",
+    "an address with no path, such as https://attendance.example.edu",
 )
+# Spelt as browsers spell an origin, so that the two can be compared.
+SITE_URL = SITE_URL.lower().rstrip("/")
+SITE_URL = SITE_URL.removesuffix(":443" if urlsplit(SITE_URL).scheme == "https" else ":80")
+DEBUG = _flag("DEBUG")
+
+DATA_DIR = _folder("DATA_DIR", platformdirs.user_data_path("adsum")) / ("demo" if DEMO else "")
+MODELS_DIR = _folder("MODELS_DIR", platformdirs.user_cache_path("adsum") / "models")
+
+# A start writes these two files, so that the next one has the same key and the same pack.
+SECRET_KEY_FILE = DATA_DIR / "secret-key"
+PACK_FILE = DATA_DIR / "pack"
+_key = _text("SECRET_KEY") or _kept(SECRET_KEY_FILE)
+KEY_IS_NEW = not _key
+SECRET_KEY = _key or secrets.token_urlsafe(48)
+PACK = _text("PACK") or _kept(PACK_FILE) or "open"
+ACCEPT_INSIGHTFACE_TERMS = _flag("ACCEPT_INSIGHTFACE_TERMS")
+PROVIDER = _text("PROVIDER", "auto")
+WORKERS = int(_text("WORKERS", min(os.cpu_count() or 1, 4), r"[1-9]\d{0,2}", "a number from 1 to 999"))
+
+_database_url = _text("DATABASE_URL", "", "postgres(ql)?://.+", "like postgres://user:password@host/name")
+EMBEDDED_DATABASE = not _database_url
+DATABASE = environ.Env.db_url_config(_database_url or "postgres://adsum@localhost:5432/adsum")
+DATABASE["OPTIONS"] = {"connect_timeout": 3} | DATABASE.get("OPTIONS", {})
+if EMBEDDED_DATABASE:
+    DATABASE["HOST"] = f"{socket_root(DATA_DIR)}/postgres"
+
+_broker_url = _text("BROKER_URL", "", "(rediss?|valkeys?|unix)://.+", "like redis://:password@host:6379/0")
+EMBEDDED_BROKER = not _broker_url
+BROKER_URL = re.sub("^valkey", "redis", _broker_url) or f"unix://{socket_root(DATA_DIR)}/valkey/socket"
+CELERY_BROKER_URL = re.sub("^unix:", "redis+socket:", BROKER_URL)
+
+_email_url = _text("EMAIL_URL", "", r"smtp(s|\+tls|\+ssl)?://.+", "like smtp+tls://user:password@host:587")
+EMAIL = environ.Env.email_url_config(_email_url) if _email_url else None
+EMAIL_FROM = _text("EMAIL_FROM")

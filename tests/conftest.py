@@ -30,4 +30,10 @@ del os.environ["DJANGO_SETTINGS_MODULE"]
 hypothesis.settings.register_profile("adsum", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("adsum")
 
-pytest_plugins = ["tests.support.data", "tests.support.servers", "tests.support.cast"]
+pytest_plugins = [
+    "tests.support.data",
+    "tests.support.servers",
+    "tests.support.site",
+    "tests.support.browser",
+    "tests.support.cast",
+]

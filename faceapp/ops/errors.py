@@ -1,5 +1,2 @@
-from django.core.management import CommandError
-
-
-class Refusal(CommandError):
+class SetupError(Exception):
     """Something that the operator can put right. It is shown as one line, with no traceback."""

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
-from faceapp.ops.errors import Refusal
+from faceapp.ops.errors import SetupError
 
 START_SECONDS = 120
 STOP_SECONDS = 15
@@ -60,7 +60,7 @@ class Child:
         while not self.is_ready():
             if not self.is_running or time.monotonic() > deadline:
                 last_words = self.log.read_text(errors="replace").splitlines()[-8:] if self.log else []
-                raise Refusal("\n".join([f"{self.name} did not start.", *last_words]))
+                raise SetupError("\n".join([f"{self.name} did not start.", *last_words]))
             time.sleep(0.03)
 
     def stop(self) -> None:

@@ -35,15 +35,15 @@ def django_db_setup(data_folder, valkey_server, django_db_blocker):
             call_command("createcachetable")
         yield
         connections.close_all()
-        connections["default"].close_pool()
 
 
 @pytest.fixture
-def broker(valkey_server):
-    """A client of the Valkey that the settings point at, which is emptied after the test."""
+def broker(valkey_server, request):
+    """A client of the Valkey that the settings point at: empty, but for a running worker's heartbeats."""
     with redis.Redis.from_url(environment.BROKER_URL) as client:
+        if "worker" not in request.fixturenames:
+            client.flushall()
         yield client
-        client.flushall()
 
 
 @pytest.fixture(autouse=True)

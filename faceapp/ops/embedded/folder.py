@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import IO
 
 from faceapp.environment import socket_root
-from faceapp.ops.errors import Refusal
+from faceapp.ops.errors import SetupError
 
 LEFTOVER_SECONDS = 60
 
 
-class InUse(Refusal):
+class InUse(SetupError):
     pass
 
 
@@ -30,22 +30,27 @@ class Folder:
         return socket_root(self.path)
 
 
+def create(path: Path) -> None:
+    """Make sure that the folder exists, and that only its owner can enter it."""
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+        path.chmod(0o700)
+    except OSError as error:
+        raise SetupError(f"The data folder {path} cannot be used: {error.strerror}.") from error
+
+
 @contextmanager
 def claim(path: Path) -> Iterator[Folder]:
     """Own the folder, creating it if need be. Raises `InUse` when another process does."""
-    try:
-        path.mkdir(mode=0o700, parents=True, exist_ok=True)
-        owner = (path / "owner.lock").open("a")
-    except OSError as error:
-        raise Refusal(f"The data folder {path} cannot be used: {error.strerror}.") from error
-    with owner, (path / "servers.lock").open("a") as servers:
+    create(path)
+    with (path / "owner.lock").open("a") as owner, (path / "servers.lock").open("a") as servers:
         if not _lock(owner):
             raise InUse(f"The data folder {path} is in use by another Adsum. Stop it, or set ADSUM_DATA_DIR.")
         # The servers of an owner that was killed take a moment to shut down.
         deadline = time.monotonic() + LEFTOVER_SECONDS
         while not _lock(servers):
             if time.monotonic() > deadline:
-                raise Refusal(f"A postgres or valkey-server process is still running in {path}. Stop it.")
+                raise SetupError(f"A postgres or valkey-server process is still running in {path}. Stop it.")
             time.sleep(0.05)
         link_sockets(path)
         yield Folder(path, servers.fileno())
@@ -58,7 +63,7 @@ def link_sockets(path: Path) -> None:
     if not link.is_symlink() and not link.exists():
         link.symlink_to(path)
     if link.lstat().st_uid != os.geteuid() or link.resolve() != path:
-        raise Refusal(f"{link} is not Adsum's link to {path}. Remove it.")
+        raise SetupError(f"{link} is not Adsum's link to {path}. Remove it.")
 
 
 def _lock(file: IO[str]) -> bool:

@@ -9,7 +9,7 @@ from pathlib import Path
 import platformdirs
 from filelock import FileLock
 
-from faceapp.ops.errors import Refusal
+from faceapp.ops.errors import SetupError
 
 POSTGRES_MAJOR = "18"
 # ICU is pinned because it decides the order of text, and so of every index on text.
@@ -30,7 +30,7 @@ def program(name: str) -> str:
         )
         if not COMPLETE.exists():
             reason = installer.stderr.strip().rpartition("\n")[2]
-            raise Refusal(
+            raise SetupError(
                 f"PostgreSQL and Valkey could not be installed from conda-forge into {PREFIX} ({reason}). "
                 "Check the network, or name your own servers in ADSUM_DATABASE_URL and ADSUM_BROKER_URL."
             )

@@ -16,7 +16,7 @@ import redis
 
 from faceapp.ops.embedded.folder import Folder
 from faceapp.ops.embedded.programs import POSTGRES_MAJOR, program
-from faceapp.ops.errors import Refusal
+from faceapp.ops.errors import SetupError
 from faceapp.ops.processes import Child
 
 AS_ROOT = os.geteuid() == 0
@@ -44,7 +44,7 @@ def postgres(folder: Folder, *, durable: bool = True) -> Iterator[Child]:
         _create_cluster(home, durable)
     version = (home / "PG_VERSION").read_text().strip()
     if version != POSTGRES_MAJOR:
-        raise Refusal(
+        raise SetupError(
             f"{home} was made by PostgreSQL {version}, and this Adsum runs {POSTGRES_MAJOR}. "
             "Run `adsum backup` with the Adsum that made it, then `adsum restore` into a new data folder."
         )
@@ -117,7 +117,7 @@ def _create_cluster(home: Path, durable: bool) -> None:
     for command, script in (initdb, ""), (createdb, "CREATE DATABASE adsum"):
         step = subprocess.run(command, input=script, capture_output=True, text=True, **_inside(draft))
         if step.returncode:
-            raise Refusal(f"The database could not be created in {home}: {step.stderr.strip()}")
+            raise SetupError(f"The database could not be created in {home}: {step.stderr.strip()}")
     draft.rename(home)
 
 

@@ -1,0 +1,32 @@
+"""The site as one ASGI application: pages over HTTP, and sockets."""
+
+import os
+
+from django.core.asgi import get_asgi_application
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "faceapp.settings")
+pages = get_asgi_application()
+
+# ruff: noqa: E402
+# These imports need the apps to be loaded.
+from channels.auth import AuthMiddlewareStack
+from channels.routing import ProtocolTypeRouter, URLRouter
+from channels.security.websocket import OriginValidator, WebsocketDenier
+from django.conf import settings
+from django.urls import re_path
+
+from faceapp import environment
+from faceapp.attendance import routing as attendance
+from faceapp.checkin import routing as checkin
+from faceapp.ops.bodies import LimitBodies
+
+origins = [settings.SITE_URL, *(f"http://{host}:{environment.PORT}" for host in ("localhost", "127.0.0.1"))]
+unknown = re_path("", WebsocketDenier.as_asgi())
+sockets = URLRouter([*attendance.websocket_urlpatterns, *checkin.websocket_urlpatterns, unknown])
+
+application = ProtocolTypeRouter(
+    {
+        "http": LimitBodies(pages, settings.FILE_UPLOAD_MAX_MEMORY_SIZE),
+        "websocket": OriginValidator(AuthMiddlewareStack(sockets), origins),
+    }
+)

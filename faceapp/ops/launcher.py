@@ -1,0 +1,69 @@
+"""Run a command, with the embedded servers started around it if it needs them and `serve` is stopped."""
+
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+import django
+from django.core.management import execute_from_command_line, get_commands
+from django.db import connections
+
+from faceapp import environment
+from faceapp.ops.embedded.folder import InUse, link_sockets
+from faceapp.ops.errors import SetupError
+
+NEED_NO_SERVER = {
+    *(
+        "bench",
+        "check",
+        "collectstatic",
+        "compilemessages",
+        "diffsettings",
+        "evaluate",
+        "faces",
+        "findstatic",
+    ),
+    *("makemessages", "makemigrations", "models", "roster", "sendtestemail"),
+}
+FIND_THEIR_OWN = {"demo", "doctor", "scheduler", "serve", "web", "worker"}
+START_A_SCHOOL = {"migrate", "prepare", "restore"}
+
+
+def run(arguments: list[str]) -> None:
+    django.setup()
+    name = arguments[0] if arguments else "help"
+    needs_servers = name in get_commands().keys() - NEED_NO_SERVER - FIND_THEIR_OWN
+    try:
+        with ExitStack() as running:
+            if needs_servers and not {"-h", "--help"} & set(arguments):
+                running.enter_context(school_servers(create=name in START_A_SCHOOL))
+            execute_from_command_line(["adsum", *arguments])
+    except SetupError as refusal:
+        sys.exit(str(refusal))
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+@contextmanager
+def school_servers(*, create: bool = False) -> Iterator[None]:
+    """Use the servers of a running `adsum serve`, or else run them for the length of the block."""
+    from faceapp.ops import health, stack  # Slow to import, and the file commands must start quickly.
+
+    if environment.EMBEDDED_DATABASE and not create and not (environment.DATA_DIR / "postgres").exists():
+        raise SetupError(
+            f"There is no school in {environment.DATA_DIR}. Run `adsum serve`, or set ADSUM_DATA_DIR."
+        )
+    with ExitStack() as running:
+        try:
+            running.enter_context(stack.embedded_servers())
+        except InUse:
+            link_sockets(environment.DATA_DIR)
+            # Its owner may have only just started.
+            for _ in range(50):
+                if not health.database_error():
+                    break
+                time.sleep(0.1)
+        running.callback(connections.close_all)
+        health.require_database()
+        yield

@@ -1,0 +1,13 @@
+from typing import Any
+
+from django.core.management import BaseCommand
+
+from faceapp.ops import roles
+
+
+class Command(BaseCommand):
+    help = "Run the scheduled chores alone: closing lessons, mail and the retention sweep."
+    requires_system_checks = []
+
+    def handle(self, **options: Any) -> None:
+        roles.scheduler()

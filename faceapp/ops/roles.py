@@ -1,0 +1,86 @@
+"""The three kinds of process that make up a site. Each runs until it is told to stop."""
+
+import os
+import socket
+import threading
+import time
+import warnings
+from typing import Any
+
+import uvicorn
+from celery.signals import setup_logging, task_prerun
+from django.conf import settings
+from django.db import close_old_connections, connection
+from psycopg_pool import ConnectionPool
+
+from faceapp import environment
+from faceapp.celery import CHORES, app
+from faceapp.ops import logs
+
+SOCKET_MESSAGE_BYTES = 512 * 1024
+# Giving up on a reconnection soon makes the next request start a new one, with no long back-off.
+POOL = {"min_size": 2, "max_size": 20, "timeout": 8, "reconnect_timeout": 3}
+
+
+def web() -> None:
+    logs.configure("web")
+    # WhiteNoise's files are small enough for Django to read whole.
+    warnings.filterwarnings("ignore", "StreamingHttpResponse must consume synchronous iterators")
+    # Every request runs in a new thread, so only a pool can reuse connections and bound their number.
+    connection.settings_dict["CONN_HEALTH_CHECKS"] = True
+    connection.settings_dict["OPTIONS"]["pool"] = POOL
+    threading.Thread(target=_weed, args=[connection.pool], daemon=True).start()  # type: ignore[attr-defined]
+    uvicorn.run(
+        "faceapp.asgi:application",
+        host=environment.HOST,
+        port=environment.PORT,
+        workers=1,
+        lifespan="off",
+        log_config=None,
+        access_log=False,
+        server_header=False,
+        proxy_headers=settings.SITE_URL.startswith("https:"),
+        forwarded_allow_ips="*",
+        timeout_graceful_shutdown=3,
+        ws_max_size=SOCKET_MESSAGE_BYTES,
+        ws_per_message_deflate=False,
+    )
+
+
+def _weed(pool: ConnectionPool) -> None:
+    """After a restart of the database, a request would meet the dead connections one by one, with pauses."""
+    pool.open()
+    while not pool.closed:
+        time.sleep(2)
+        pool.check()
+
+
+def worker() -> None:
+    from faceapp.checkin import jobs, worker  # The other roles must not load the inference runtimes.
+
+    logs.configure("worker")
+    worker.start()
+    # A process with no pool of children saves every frame a trip through a pipe.
+    _celery("worker", queues=[jobs.queue()], pool_cls="solo", concurrency=1)
+
+
+def scheduler() -> None:
+    logs.configure("scheduler")
+    _celery("scheduler", queues=[CHORES], pool_cls="threads", concurrency=4, beat=True)
+
+
+def _celery(role: str, **options: Any) -> None:
+    # With a receiver connected, Celery leaves logging alone.
+    setup_logging.connect(lambda **_: None, weak=False)
+    connection.settings_dict.update(CONN_MAX_AGE=None, CONN_HEALTH_CHECKS=True)
+    task_prerun.connect(lambda **_: close_old_connections(), weak=False)
+    warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
+    app.Worker(
+        hostname=f"{role}-{os.getpid()}@{socket.gethostname()}",
+        quiet=True,
+        redirect_stdouts=False,
+        without_gossip=True,
+        without_mingle=True,
+        without_heartbeat=True,
+        **options,
+    ).start()

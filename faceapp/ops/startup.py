@@ -1,0 +1,91 @@
+"""What has to be true before a site takes its first request."""
+
+import os
+import sys
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+
+from django.conf import settings
+from django.core.management import call_command
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+
+from faceapp import environment
+from faceapp.ops import health, logs, stack, weights
+from faceapp.ops.embedded.folder import create
+from faceapp.vision.weights import WeightsError
+
+MIGRATION_LOCK = 0xAD5
+
+
+def say(text: str = "") -> None:
+    sys.stdout.write(f"{text}\n")
+    sys.stdout.flush()
+
+
+def run_site(welcome: Callable[[], str]) -> None:
+    """Run everything until Ctrl-C or SIGTERM. `welcome` is called once the database is ready."""
+    logs.configure("serve")
+    with stack.until_stopped(), ExitStack() as running:
+        children = running.enter_context(stack.embedded_servers())
+        stack.require_free_port(environment.HOST, environment.PORT)
+        prepare()
+        web = running.enter_context(stack.web(environment.HOST, environment.PORT))
+        greeting = welcome()
+        connection.close()
+        shortage = fetch_weights()
+        children += [web, *(running.enter_context(stack.worker()) for _ in range(environment.WORKERS))]
+        web.wait_until_ready()
+        say(f"\n{greeting}\n{shortage}\nPress Ctrl-C to stop.")
+        children.append(running.enter_context(stack.scheduler()))
+        stack.keep_alive(children)
+
+
+def prepare() -> None:
+    weights.chosen_pack()
+    health.require_database()
+    keep_choices()
+    migrate()
+
+
+def keep_choices() -> None:
+    """Write down the key and the pack, so that neither changes unless the operator says so."""
+    create(settings.DATA_DIR)
+    if environment.KEY_IS_NEW and not environment.SECRET_KEY_FILE.exists():
+        _write(environment.SECRET_KEY_FILE, settings.SECRET_KEY)
+    pack = Path(settings.PACK).expanduser()
+    _write(environment.PACK_FILE, str(pack.resolve()) if os.sep in settings.PACK else settings.PACK)
+
+
+def _write(file: Path, text: str) -> None:
+    draft = file.with_suffix(f".{os.getpid()}")
+    draft.touch(mode=0o600)
+    draft.write_text(text)
+    draft.replace(file)
+
+
+def migrate() -> None:
+    with connection.cursor() as cursor:
+        # Sites that start together on one database take turns. Closing the connection unlocks.
+        cursor.execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
+    try:
+        executor = MigrationExecutor(connection)
+        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            call_command("migrate", verbosity=0, interactive=False)
+        call_command("createcachetable", verbosity=0)
+    finally:
+        connection.close()
+
+
+def fetch_weights() -> str:
+    """Fetch what is missing. Returns what to tell the operator if that fails, for the site works without."""
+    pack = weights.chosen_pack()
+    try:
+        weights.fetch(pack)
+    except WeightsError as error:
+        return (
+            f"\nFace check-in is unavailable; room codes and marking by hand work. {error}\n"
+            f"{weights.how_to_supply(pack)}\n"
+        )
+    return ""
