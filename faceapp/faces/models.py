@@ -1,0 +1,233 @@
+from __future__ import annotations
+
+from collections.abc import Collection
+from datetime import datetime, timedelta
+
+from django.contrib.postgres.fields import ArrayField
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.db.models import Exists, OuterRef, Q
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+from pgvector.django import VectorField
+
+from faceapp.accounts.models import School, User
+from faceapp.courses.models import Lesson
+
+
+class Use(models.TextChoices):
+    """What a person can agree to, each by itself."""
+
+    OWN_DEVICE = "own_device", _("Checking in on your own device")
+    IDENTIFY = "identify", _("Being identified by a kiosk or class photo")
+    ADAPT = "adapt", _("Letting your template adapt")
+
+
+# A template is kept for either of these. Adapting alone is no reason to have one.
+MAIN_USES = (Use.OWN_DEVICE, Use.IDENTIFY)
+_DAYS = [MinValueValidator(1), MaxValueValidator(3 * 365)]
+
+
+class Notice(models.Model):
+    """One version of what people are told before they choose. It is never edited."""
+
+    version = models.PositiveIntegerField(unique=True)
+    # Rises with each material change. A consent holds for every version of its edition.
+    edition = models.PositiveIntegerField()
+    text = models.TextField()
+    choices = models.JSONField(help_text="The wording of each use's tick box.")
+    published_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"Notice {self.version}"
+
+
+class Policy(models.Model):
+    """The school's terms for face features, in a single row."""
+
+    enabled = models.BooleanField(default=False)
+    notice = models.ForeignKey(Notice, models.PROTECT, null=True, related_name="+")
+    controller = models.CharField(_("who is responsible for the data"), max_length=200)
+    contact = models.CharField(_("contact for questions"), max_length=200)
+    retention_days = models.PositiveSmallIntegerField(
+        _("delete a face after (days)"), default=365, validators=_DAYS
+    )
+    unused_days = models.PositiveSmallIntegerField(
+        _("delete an unused face after (days)"), default=120, validators=_DAYS
+    )
+    class_photos = models.BooleanField(_("teachers may take the register from a class photo"), default=False)
+    addition = models.TextField(_("your own addition to the notice"), max_length=2000, blank=True)
+    assessed_at = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return self.controller
+
+    @classmethod
+    def current(cls) -> Policy:
+        return cls.objects.select_related("notice").filter(pk=1).first() or cls(pk=1)
+
+
+class Guardian(models.Model):
+    """Somebody who answers for a minor. They have links and no account."""
+
+    child = models.ForeignKey(User, models.CASCADE, related_name="guardians")
+    name = models.CharField(_("guardian's name"), max_length=200, blank=True)
+    email = models.EmailField(_("guardian's e-mail address"), blank=True)
+    # An objection stands until this guardian takes it back, whatever anybody else agrees to.
+    objected_at = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return self.name or self.email or str(_("Guardian"))
+
+
+class GuardianLink(models.Model):
+    guardian = models.ForeignKey(Guardian, models.CASCADE, related_name="links")
+    digest = models.CharField(max_length=64, unique=True)
+    issued_at = models.DateTimeField(default=timezone.now)
+    # Only agreeing has a deadline. The link goes on working for an objection.
+    agree_until = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"Link {self.pk}"
+
+    @property
+    def can_agree(self) -> bool:
+        return timezone.now() < self.agree_until
+
+
+class Ending(models.TextChoices):
+    """Why a consent is over."""
+
+    DECLINED = "declined", _("Declined")
+    WITHDRAWN = "withdrawn", _("Withdrawn")
+    REPLACED = "replaced", _("Replaced by a later choice")
+    OBJECTED = "objected", _("A guardian objected")
+    RESET = "reset", _("An administrator reset the sign-in")
+    EXPIRED = "expired", _("The retention period ended")
+    UNUSED = "unused", _("Not used for a long time")
+    LEFT = "left", _("No longer on any course")
+    TURNED_OFF = "turned_off", _("The school turned face features off")
+    ERASED = "erased", _("The account was erased")
+
+
+class ConsentQuerySet(models.QuerySet["Consent"]):
+    def live(self) -> ConsentQuerySet:
+        return self.filter(ended_at=None)
+
+    def own(self) -> ConsentQuerySet:
+        return self.filter(guardian=None)
+
+    def allowing(self, uses: Collection[str]) -> ConsentQuerySet:
+        """People's own consents under which a face may be analysed now, for at least one of these uses."""
+        policy = Policy.current()
+        if not policy.enabled or policy.notice is None:
+            return self.none()
+        current = Q(notice__edition=policy.notice.edition, given_at__gt=timezone.now() - _kept(policy))
+        everyone_is_adult = School.current().everyone_is_adult
+        objection = Guardian.objects.filter(child=OuterRef("person"), objected_at__isnull=False)
+        guardians = Consent.objects.live().filter(current, person=OuterRef("person"), guardian__isnull=False)
+        allowed = Q(pk__in=[])
+        for use in uses:
+            backed = Q(person__is_adult=True) | Exists(guardians.filter(uses__contains=[use])) & ~Exists(
+                objection
+            )
+            allowed |= Q(uses__contains=[use]) & (Q() if everyone_is_adult else backed)
+        return self.live().own().filter(current, allowed, person__is_active=True)
+
+
+def _kept(policy: Policy) -> timedelta:
+    return timedelta(days=policy.retention_days)
+
+
+class Consent(models.Model):
+    """One answer to one version of the notice: a person's own, or a guardian's on their behalf.
+
+    `uses` can only shrink. Any other change is a new row, so nothing that was stopped can start again.
+    """
+
+    person = models.ForeignKey(User, models.CASCADE, related_name="consents")
+    guardian = models.ForeignKey(Guardian, models.CASCADE, null=True, related_name="consents")
+    notice = models.ForeignKey(Notice, models.PROTECT, related_name="consents")
+    agreed_uses = ArrayField(models.CharField(max_length=16, choices=Use))
+    uses = ArrayField(models.CharField(max_length=16, choices=Use))
+    given_at = models.DateTimeField(default=timezone.now)
+    ended_at = models.DateTimeField(null=True)
+    ending = models.CharField(max_length=16, choices=Ending, blank=True)
+
+    objects = ConsentQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["person", "guardian"],
+                condition=Q(ended_at=None),
+                nulls_distinct=False,
+                name="one_live_consent",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"Consent {self.pk}"
+
+    def expires_at(self, policy: Policy) -> datetime:
+        return self.given_at + _kept(policy)
+
+    def has_expired(self, policy: Policy) -> bool:
+        return self.expires_at(policy) <= timezone.now()
+
+
+class Template(models.Model):
+    """What is kept of an enrolled face. Vectors have no fixed length, since each pack has its own."""
+
+    person = models.OneToOneField(User, models.CASCADE, related_name="template")
+    model_id = models.CharField(max_length=64)
+    vector = VectorField()
+    enrolled_at = models.DateTimeField(default=timezone.now)
+    matched_at = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return f"Template {self.pk}"
+
+
+class Addition(models.Model):
+    """A vector that an adapting template took from a check-in. Its model is its template's."""
+
+    template = models.ForeignKey(Template, models.CASCADE, related_name="additions")
+    vector = VectorField()
+
+    def __str__(self) -> str:
+        return f"Addition {self.pk}"
+
+
+class Duplicate(models.Model):
+    """Two accounts that seem to have one face. It goes when either template does."""
+
+    newer = models.ForeignKey(Template, models.CASCADE, related_name="+")
+    older = models.ForeignKey(Template, models.CASCADE, related_name="+")
+    found_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["newer", "older"], name="one_flag_a_pair")]
+
+    def __str__(self) -> str:
+        return f"Duplicate {self.pk}"
+
+
+class Purpose(models.TextChoices):
+    ENROLMENT = "enrolment", _("Setting up face check-in")
+    OWN_DEVICE = "own_device", _("Check-in on your own device")
+    KIOSK = "kiosk", _("Check-in at a kiosk")
+    PHOTO = "photo", _("Class photo")
+
+
+class FaceUse(models.Model):
+    """One time that a person's face was used, kept so that they can see it."""
+
+    person = models.ForeignKey(User, models.CASCADE, related_name="face_uses")
+    purpose = models.CharField(max_length=16, choices=Purpose)
+    lesson = models.ForeignKey(Lesson, models.SET_NULL, null=True, related_name="+")
+    matched = models.BooleanField()
+    at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.get_purpose_display()

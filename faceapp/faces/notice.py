@@ -1,0 +1,57 @@
+"""The words that people agree to."""
+
+from django.utils.translation import gettext as _
+
+from faceapp.faces.models import Policy, Use
+
+
+def text(policy: Policy) -> str:
+    """Plain paragraphs. The first line of each is its heading."""
+    terms = {
+        "controller": policy.controller,
+        "contact": policy.contact,
+        "retention": policy.retention_days,
+        "unused": policy.unused_days,
+    }
+    paragraphs = [
+        _(
+            "It is your choice\n"
+            "You can check in to lessons with your face, so that nobody else can do it for you. "
+            "If you say no, you use the room code instead, and it counts just the same."
+        ),
+        _(
+            "What is kept\n"
+            "The school's server turns the camera's pictures into numbers that describe your face, called a "
+            "template. It keeps the template and a list of the times it was used. It keeps no picture, and "
+            "nothing is shared or sold. A failed check never marks you absent: your teacher decides."
+        ),
+        _(
+            "For how long\n"
+            "Your template is deleted %(retention)s days after you agree, after %(unused)s days without use, "
+            "or when you leave your last course, whichever comes first. You can withdraw at any time under "
+            "“My data”, which deletes it at once. Your attendance marks stay."
+        ),
+        _("Who is responsible\n%(controller)s. For questions or complaints: %(contact)s"),
+    ]
+    own = [_("From the school\n%(addition)s") % {"addition": policy.addition}] if policy.addition else []
+    return "\n\n".join([paragraph % terms for paragraph in paragraphs] + own)
+
+
+def choices(policy: Policy) -> dict[str, str]:
+    """Each use's tick box: a label, then a line that explains it."""
+    identify = (
+        _("Identify me at a classroom kiosk or in a class photo")
+        if policy.class_photos
+        else _("Identify me at a classroom kiosk")
+    )
+    duplicates = _(
+        "My face is compared with those of classmates who chose this too. The school also checks that it is "
+        "not on a second account, and tells an administrator if it seems to be."
+    )
+    return {
+        Use.OWN_DEVICE: _("Check me in on my own device\nMy face is compared with my own template only."),
+        Use.IDENTIFY: f"{identify}\n{duplicates}",
+        Use.ADAPT: _(
+            "Let my template adapt\nA clear check-in may update it, so that glasses or a beard still work."
+        ),
+    }

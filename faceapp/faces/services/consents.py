@@ -1,0 +1,145 @@
+"""Giving, narrowing and ending consent."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db import transaction
+from django.db.models import Q
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from faceapp.accounts.models import School, User
+from faceapp.accounts.refusal import Refusal
+from faceapp.audit import services as audit
+from faceapp.faces import live
+from faceapp.faces.models import (
+    MAIN_USES,
+    Addition,
+    Consent,
+    Duplicate,
+    Ending,
+    Guardian,
+    Notice,
+    Template,
+    Use,
+)
+from faceapp.faces.services import policy
+
+
+@dataclass(frozen=True)
+class Receipt:
+    number: int
+    """The id of the event in the audit log."""
+    at: datetime
+    uses: list[str]
+    template_deleted: bool
+
+
+def is_minor(person: User) -> bool:
+    return not (person.is_adult or School.current().everyone_is_adult)
+
+
+def guardian_objects(person: User) -> bool:
+    return is_minor(person) and person.guardians.filter(objected_at__isnull=False).exists()
+
+
+def lock(person: User) -> Consent | None:
+    """Wait for whatever is being written about this person's face, and return their own live consent."""
+    # The person's row orders changes of consent. The consent's row holds off templates and face marks.
+    User.objects.select_for_update(no_key=True).get(pk=person.pk)
+    return person.consents.live().own().select_for_update(no_key=True).first()
+
+
+def lock_notice(version: int) -> Notice:
+    """The current notice, provided that it is the one that was on the person's screen."""
+    current = policy.lock()
+    if not current.enabled or current.notice is None:
+        raise Refusal(_("Your school does not use face check-in."))
+    if current.notice.version != version:
+        raise Refusal(_("The notice changed while you were reading. Please read it again."))
+    return current.notice
+
+
+@transaction.atomic
+def give(person: User, uses: Collection[str], version: int) -> Consent:
+    """Record the signed-in person's own yes. A template from an earlier consent carries over."""
+    notice = lock_notice(version)
+    if person.is_staff:
+        raise Refusal(_("Face check-in is for students."))
+    before = lock(person)
+    if guardian_objects(person):
+        raise Refusal(_("A guardian has said no to face check-in. You can check in with the room code."))
+    consent = record_answer(person, None, notice, uses)
+    if before:
+        _forget_unless(person, consent.uses)
+    audit.record("consent.given", actor=person, subject=person, uses=consent.uses, notice=notice.version)
+    return consent
+
+
+def record_answer(person: User, guardian: Guardian | None, notice: Notice, uses: Collection[str]) -> Consent:
+    chosen = [use for use in Use.values if use in uses]
+    if not set(chosen) & set(MAIN_USES):
+        raise Refusal(_("Tick at least one way to check in, or choose “No”."))
+    person.consents.live().filter(guardian=guardian).update(ended_at=timezone.now(), ending=Ending.REPLACED)
+    return person.consents.create(guardian=guardian, notice=notice, agreed_uses=chosen, uses=chosen)
+
+
+@transaction.atomic
+def decline(person: User) -> Receipt | None:
+    """Remember a no, so that the person is not asked again. It withdraws an earlier yes."""
+    notice = policy.lock().notice
+    if lock(person):
+        return withdraw(person)
+    if notice and not person.consents.own().filter(ending=Ending.DECLINED, notice=notice).exists():
+        person.consents.create(
+            notice=notice, agreed_uses=[], uses=[], ended_at=timezone.now(), ending=Ending.DECLINED
+        )
+    return None
+
+
+def withdraw(person: User, use: str | None = None) -> Receipt | None:
+    """Withdraw one use or all of them. None when there was nothing to withdraw."""
+    return narrow(person, [use] if use else Use.values, Ending.WITHDRAWN, by=person)
+
+
+@transaction.atomic
+def narrow(person: User, uses: Collection[str], ending: Ending, by: User | None) -> Receipt | None:
+    """Stop these uses. With no way to check in left, the whole consent ends."""
+    consent = lock(person)
+    stopped = [use for use in consent.uses if use in uses] if consent else []
+    if consent is None or not stopped:
+        return None
+    consent.uses = [use for use in consent.uses if use not in uses]
+    if not set(consent.uses) & set(MAIN_USES):
+        return end(person, ending, by)
+    consent.save(update_fields=["uses"])
+    _forget_unless(person, consent.uses)
+    event = audit.record("consent.narrowed", actor=by, subject=person, uses=stopped, reason=ending.value)
+    return Receipt(event.pk, event.at, stopped, template_deleted=False)
+
+
+@transaction.atomic
+def end(person: User, ending: Ending, by: User | None = None) -> Receipt | None:
+    """End the person's consent and their guardians', and delete the template."""
+    consent = lock(person)
+    ended = person.consents.live().update(ended_at=timezone.now(), ending=ending)
+    deleted, _counts = Template.objects.filter(person=person).only("pk").delete()
+    if not ended and not deleted:
+        return None
+    uses = consent.uses if consent else []
+    action = "consent.withdrawn" if ending == Ending.WITHDRAWN else "consent.ended"
+    event = audit.record(
+        action, actor=by, subject=person, uses=uses, reason=ending.value, template_deleted=bool(deleted)
+    )
+    live.stop_attempts(live.group_of(person.pk))
+    return Receipt(event.pk, event.at, uses, bool(deleted))
+
+
+def _forget_unless(person: User, uses: Collection[str]) -> None:
+    """Delete what only the other uses needed."""
+    if Use.ADAPT not in uses:
+        Addition.objects.filter(template__person=person).delete()
+    if Use.IDENTIFY not in uses:
+        Duplicate.objects.filter(Q(newer__person=person) | Q(older__person=person)).delete()
+    live.stop_attempts(live.group_of(person.pk))

@@ -1,0 +1,63 @@
+"""Whether a face may be analysed, asked when an attempt starts and again when its result is written."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from faceapp.accounts.models import User
+from faceapp.accounts.refusal import Refusal
+from faceapp.faces import pack
+from faceapp.faces.models import MAIN_USES, Consent, ConsentQuerySet, Use
+
+
+class ConsentEnded(Refusal):
+    pass
+
+
+class Permit(NamedTuple):
+    """Leave to analyse one person's face under one consent. A later consent does not renew it.
+
+    Plain values, so that it can travel in a task.
+    """
+
+    person_id: int
+    consent_id: int
+    use: str | None
+    """None for an enrolment, which either way of checking in allows."""
+
+
+def permit(person: User, use: Use | None = None) -> Permit | None:
+    consent_id = _allowing(use).filter(person=person).values_list("pk", flat=True).first()
+    return Permit(person.pk, consent_id, use.value if use else None) if consent_id else None
+
+
+def holds(permit: Permit) -> bool:
+    return _allowing(permit.use).filter(pk=permit.consent_id, person=permit.person_id).exists()
+
+
+@contextmanager
+def held(permit: Permit) -> Iterator[None]:
+    """A transaction during which the permit stays good. Enter it before locking a lesson."""
+    with transaction.atomic():
+        # A withdrawal takes this lock too. The check is a second query, so that it sees what was waited for.
+        list(Consent.objects.filter(pk=permit.consent_id).select_for_update(no_key=True).values("pk"))
+        if not holds(permit):
+            raise ConsentEnded(_("Face check-in stopped, because the consent for it has changed."))
+        yield
+
+
+def enrolled(use: Use) -> ConsentQuerySet:
+    """The consents of those who can be recognised for this use now."""
+    model_id = pack.model_id()
+    return _allowing(use).filter(person__template__model_id=model_id) if model_id else Consent.objects.none()
+
+
+def has_face(person: User, use: Use) -> bool:
+    return enrolled(use).filter(person=person).exists()
+
+
+def _allowing(use: str | None) -> ConsentQuerySet:
+    return Consent.objects.allowing([use] if use else MAIN_USES)

@@ -1,0 +1,69 @@
+"""Turning face features on and off, and publishing the notice."""
+
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from faceapp.accounts.models import User
+from faceapp.accounts.refusal import Refusal
+from faceapp.audit import services as audit
+from faceapp.faces import live, notice
+from faceapp.faces.models import Consent, Ending, Notice, Policy, Template
+
+
+def lock() -> Policy:
+    """Agreeing takes this lock too, so nobody agrees to a notice that is being replaced."""
+    return Policy.objects.select_for_update().get_or_create(pk=1)[0]
+
+
+@transaction.atomic
+def turn_on(policy: Policy, by: User | None, *, material: bool = False) -> Policy:
+    """Save these terms and publish their notice. `by` confirms that an impact assessment was done.
+
+    A change that asks more of people is material whatever the administrator says.
+    """
+    if not (policy.controller.strip() and policy.contact.strip()):
+        raise Refusal(_("Name who is responsible for the data, and a contact."))
+    before = lock()
+    material = material or asks_more(before, policy)
+    policy.pk, policy.enabled, policy.notice = 1, True, before.notice
+    policy.assessed_at = timezone.now()
+    text, choices, last = notice.text(policy), notice.choices(policy), before.notice
+    if last is None or material or (text, choices) != (last.text, last.choices):
+        policy.notice = Notice.objects.create(
+            version=last.version + 1 if last else 1,
+            edition=last.edition + material if last else 1,
+            text=text,
+            choices=choices,
+        )
+        audit.record("notice.published", actor=by, version=policy.notice.version, material=material)
+    policy.save()
+    if not before.enabled:
+        audit.record("faces.turned_on", actor=by)
+    if material:
+        live.stop_attempts(live.EVERYONE)
+    return policy
+
+
+def asks_more(before: Policy, after: Policy) -> bool:
+    return (
+        not before.enabled
+        or after.controller != before.controller
+        or after.retention_days > before.retention_days
+        or after.unused_days > before.unused_days
+        or after.class_photos > before.class_photos
+    )
+
+
+@transaction.atomic
+def turn_off(by: User) -> int:
+    """End every consent, since its purpose is gone, and return how many templates were deleted."""
+    policy = lock()
+    policy.enabled = False
+    policy.save(update_fields=["enabled"])
+    # The update waits for each consent's lock, so the delete sees whatever was being written.
+    ended = Consent.objects.live().update(ended_at=timezone.now(), ending=Ending.TURNED_OFF)
+    deleted = Template.objects.only("pk").delete()[1].get(Template._meta.label, 0)
+    audit.record("faces.turned_off", actor=by, consents=ended, templates=deleted)
+    live.stop_attempts(live.EVERYONE)
+    return deleted

@@ -1,0 +1,78 @@
+"""Comparing a live face with templates. Write the mark inside the same `permits.held` as these."""
+
+from dataclasses import dataclass
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from faceapp.courses.models import Lesson, Member
+from faceapp.faces import pack, vectors
+from faceapp.faces.models import FaceUse, Purpose, Template, Use
+from faceapp.faces.services import permits
+from faceapp.faces.services.permits import ConsentEnded, Permit
+from faceapp.vision import matching, templates
+from faceapp.vision.geometry import Vector
+from faceapp.vision.identification import Identifier
+
+
+@dataclass(frozen=True)
+class Verdict:
+    matched: bool
+    new_face: bool
+    """The first match since the enrolment."""
+
+
+def verify(permit: Permit, probe: Vector, lesson: Lesson) -> Verdict:
+    """Whether a live face is the permit's person. Records the use, and adapts the template if they agreed."""
+    with permits.held(permit):
+        matched = matching.verify(_template(permit), probe, pack.current().thresholds).accepted
+        new_face = record_use(permit, Purpose.OWN_DEVICE, lesson, matched=matched)
+        if matched:
+            adapt(permit, probe)
+    return Verdict(matched, new_face)
+
+
+def gallery(lesson: Lesson) -> Identifier[Permit]:
+    """Names faces among the lesson's members who agreed to identification. A name is a permit.
+
+    It is read afresh for each attempt or photo, so no worker has a copy for a withdrawal to miss.
+    """
+    students = Member.objects.expected_at(lesson).values("student")
+    consents = dict(permits.enrolled(Use.IDENTIFY).filter(person__in=students).values_list("person", "pk"))
+    current = pack.current()
+    known = vectors.load(Template.objects.filter(person__in=consents, model_id=current.model_id))
+    named = {Permit(person, consents[person], Use.IDENTIFY.value): each for person, each in known.items()}
+    return Identifier(named, current.thresholds)
+
+
+def record_use(permit: Permit, purpose: Purpose, lesson: Lesson, *, matched: bool = True) -> bool:
+    """List a use on the person's own page, and answer whether it is the first match since the enrolment."""
+    with permits.held(permit):
+        FaceUse.objects.create(person_id=permit.person_id, purpose=purpose, lesson=lesson, matched=matched)
+        if not matched:
+            return False
+        template = Template.objects.filter(person=permit.person_id)
+        first = template.filter(matched_at=None).exists()
+        template.update(matched_at=timezone.now())
+        return first
+
+
+def adapt(permit: Permit, probe: Vector) -> None:
+    """Learn from a passed, live check-in, for those who agreed to it."""
+    with permits.held(permit):
+        if not permits.holds(permit._replace(use=Use.ADAPT)):
+            return
+        adapted = templates.adapt(_template(permit), probe, pack.current().thresholds)
+        if adapted is None:
+            return
+        stored = Template.objects.only("pk").get(person=permit.person_id)
+        stored.additions.create(vector=probe)
+        kept = stored.additions.order_by("-pk").values("pk")[: len(adapted.added)]
+        stored.additions.exclude(pk__in=kept).delete()
+
+
+def _template(permit: Permit) -> templates.Template:
+    own = vectors.load(Template.objects.filter(person=permit.person_id, model_id=pack.current().model_id))
+    if not own:
+        raise ConsentEnded(_("Your face is not set up for check-in. Set it up again under “My data”."))
+    return own[permit.person_id]

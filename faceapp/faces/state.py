@@ -1,0 +1,33 @@
+"""Where a student stands with face check-in, for their own pages."""
+
+from enum import StrEnum
+
+from faceapp.accounts.models import User
+from faceapp.faces import pack
+from faceapp.faces.models import Ending, Policy, Template
+from faceapp.faces.services import consents, permits
+
+
+class State(StrEnum):
+    OFF = "off"
+    NOT_ASKED = "not_asked"
+    DECLINED = "declined"
+    WAITS_FOR_GUARDIAN = "waits_for_guardian"
+    PAUSED = "paused"
+    NEEDS_ENROLMENT = "needs_enrolment"
+    READY = "ready"
+
+
+def state_of(person: User) -> State:
+    policy = Policy.current()
+    if not policy.enabled or policy.notice is None or person.is_staff:
+        return State.OFF
+    if permits.permit(person):
+        enrolled = Template.objects.filter(person=person, model_id=pack.model_id()).exists()
+        return State.READY if enrolled else State.NEEDS_ENROLMENT
+    last = person.consents.own().select_related("notice").order_by("pk").last()
+    if consents.guardian_objects(person) or (last and last.ending in (Ending.DECLINED, Ending.WITHDRAWN)):
+        return State.DECLINED
+    if last is None or last.ended_at or last.has_expired(policy):
+        return State.NOT_ASKED
+    return State.WAITS_FOR_GUARDIAN if last.notice.edition == policy.notice.edition else State.PAUSED
