@@ -15,6 +15,8 @@ from psycopg_pool import ConnectionPool
 
 from faceapp import environment
 from faceapp.celery import CHORES, app
+from faceapp.checkin import jobs
+from faceapp.checkin import worker as face_worker
 from faceapp.ops import logs
 
 SOCKET_MESSAGE_BYTES = 512 * 1024
@@ -56,10 +58,8 @@ def _weed(pool: ConnectionPool) -> None:
 
 
 def worker() -> None:
-    from faceapp.checkin import jobs, worker  # The other roles must not load the inference runtimes.
-
     logs.configure("worker")
-    worker.start()
+    face_worker.start()
     # A process with no pool of children saves every frame a trip through a pipe.
     _celery("worker", queues=[jobs.queue()], pool_cls="solo", concurrency=1)
 

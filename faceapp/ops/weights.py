@@ -4,15 +4,14 @@ from django.conf import settings
 from rich.console import Console
 from rich.progress import BarColumn, DownloadColumn, Progress, TaskID, TextColumn, TimeRemainingColumn
 
-from faceapp import environment
+from faceapp.checkin import jobs
 from faceapp.ops.errors import SetupError
 from faceapp.vision import packs, weights
 
 
 def chosen_pack() -> packs.Pack:
-    accepted = environment.ACCEPT_INSIGHTFACE_TERMS
     try:
-        return packs.choose(settings.PACK, settings.MODELS_DIR, terms_accepted=accepted)
+        return jobs.pack()
     except packs.PackError as error:
         raise SetupError(str(error)) from error
 

@@ -1,8 +1,10 @@
 """Chromium, with pages that fail their test on a script error or a breach of the Content-Security-Policy."""
 
+import asyncio
 import shutil
 
 import pytest
+from asgiref.sync import AsyncToSync
 from axe_playwright_python.sync_playwright import Axe
 from django.conf import settings
 from django.test import Client
@@ -19,12 +21,27 @@ NOT_SCRIPT_ERRORS = ("Failed to load resource", "WebSocket connection to")
 expect.set_options(timeout=PATIENCE_MS)
 
 
+def _unaware_of_playwright(function):
+    """Playwright leaves its idle event loop marked as running, and `async_to_sync` refuses to work in one."""
+
+    def call(*args, **kwargs):
+        loop = asyncio._get_running_loop()
+        asyncio._set_running_loop(None)
+        try:
+            return function(*args, **kwargs)
+        finally:
+            asyncio._set_running_loop(loop)
+
+    return call
+
+
 @pytest.fixture(scope="module")
 def browser():
     # For one module only: while Playwright runs, its event loop keeps tests from running their own.
     path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
     need(path, "needs Chromium on PATH")
-    with sync_playwright() as playwright:
+    with sync_playwright() as playwright, pytest.MonkeyPatch.context() as patch:
+        patch.setattr(AsyncToSync, "__call__", _unaware_of_playwright(AsyncToSync.__call__))
         chromium = playwright.chromium.launch(executable_path=path, args=["--disable-gpu", "--disable-quic"])
         yield chromium
         chromium.close()
