@@ -1,0 +1,94 @@
+"""The rules of a rate. Every page, warning and export takes its figures from here."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import takewhile
+from typing import NamedTuple
+
+from django.contrib.postgres.aggregates import ArrayAgg
+from django.db.models import F, Q, QuerySet
+from django.utils import timezone
+
+from faceapp.attendance.models import Mark, Status
+from faceapp.courses.models import Course, Member
+from faceapp.records.models import Standing
+
+FULL = 100
+
+
+class Rate(NamedTuple):
+    """Points earned, at 100 a presence, out of a number of marks. Whole numbers keep thresholds exact."""
+
+    points: int
+    out_of: int
+
+    @property
+    def percent(self) -> int | None:
+        """Rounded down, so that nobody who is below 80% reads "80%". None while nothing counts."""
+        return self.points // self.out_of if self.out_of else None
+
+    def is_below(self, required_percent: int) -> bool:
+        return self.points < required_percent * self.out_of
+
+
+def rate(counts: Counter[str], late_percent: int, free_absences: int = 0) -> Rate:
+    """Excused and waiting marks, and the free absences, leave the denominator."""
+    present, late = counts[Status.PRESENT], counts[Status.LATE]
+    absent = max(counts[Status.ABSENT] - free_absences, 0)
+    return Rate(present * FULL + late * late_percent, present + late + absent)
+
+
+def counted_marks() -> QuerySet[Mark]:
+    """The marks of lessons that were opened, have begun and are not cancelled, within each member's dates."""
+    return Mark.objects.filter(
+        Q(member__left_on=None) | Q(member__left_on__gt=F("lesson__day")),
+        member__joined_on__lte=F("lesson__day"),
+        lesson__opened_at__isnull=False,
+        lesson__starts_at__lte=timezone.now(),
+        lesson__cancelled=False,
+    )
+
+
+def standing(member: Member, statuses: Sequence[str]) -> Standing:
+    """Add up the statuses of a member's counted marks, given oldest first."""
+    course, counts = member.course, Counter(statuses)
+    earned = rate(counts, course.late_percent, course.free_absences)
+    # An excuse neither ends a run nor adds to it. A waiting mark ends it: the student may have come.
+    latest_first = (status for status in reversed(statuses) if status != Status.EXCUSED)
+    in_a_row = len(list(takewhile(lambda status: status == Status.ABSENT, latest_first)))
+    return Standing(
+        member=member,
+        **{status.value: counts[status] for status in Status},
+        percent=earned.percent,
+        absent_in_a_row=in_a_row,
+        too_low=earned.is_below(course.required_percent),
+        too_long_away=0 < course.warn_after_absences <= in_a_row,
+    )
+
+
+def standings(members: Iterable[Member], marks: QuerySet[Mark] | None = None) -> list[Standing]:
+    """Each member's standing in one query, from all counted marks or from those given."""
+    members = list(members)
+    marks = counted_marks() if marks is None else marks
+    by_member = marks.filter(member__in=members).values_list("member")
+    statuses = dict(by_member.annotate(all=ArrayAgg("status", order_by=["lesson__starts_at", "lesson"])))
+    return [standing(member, statuses.get(member.pk, [])) for member in members]
+
+
+def absences_left(now: Standing, course: Course, lessons_to_come: int) -> int | None:
+    """How many coming lessons a student can miss, attending the rest, and still end at the required rate.
+
+    With none planned, how many they can miss from here on. None when the course requires nothing.
+    """
+    if not course.required_percent:
+        return None
+
+    def can_miss(missed: int) -> bool:
+        attended = max(lessons_to_come - missed, 0)
+        counts = Counter[str](present=now.present + attended, late=now.late, absent=now.absent + missed)
+        return not rate(counts, course.late_percent, course.free_absences).is_below(course.required_percent)
+
+    left = 0
+    while can_miss(left + 1) and (left < lessons_to_come or not lessons_to_come):
+        left += 1
+    return left

@@ -1,0 +1,59 @@
+"""Stored standings and turnouts, for the lists that span more marks than a page has time to read.
+
+Every reader calls `refresh` first, so no page shows an old figure. The scheduler keeps that work small.
+"""
+
+from collections import Counter, defaultdict
+
+from django.db import connection, transaction
+from django.db.models import Count, Q, QuerySet
+from django.utils import timezone
+
+from faceapp.courses.models import Course, Lesson, Member
+from faceapp.records import rates
+from faceapp.records.models import Stale, Standing, Turnout
+
+BATCH = 500
+
+
+def refresh(courses: QuerySet[Course] | list[Course] | None = None) -> None:
+    """Compute again whatever has changed in these courses, or in all."""
+    due = Stale.objects.filter(due_at__lte=timezone.now())
+    if courses is not None:
+        members, lessons = (
+            model.objects.filter(course__in=courses).values("pk") for model in (Member, Lesson)
+        )
+        due = due.filter(Q(member_id__in=members) | Q(lesson_id__in=lessons))
+    while rows := list(due.values_list("member_id", "lesson_id")[:BATCH]):
+        member_ids, lesson_ids = ({pk for pk in column if pk} for column in zip(*rows, strict=True))
+        _refresh(member_ids, lesson_ids)
+        if len(rows) < BATCH:
+            break
+
+
+@transaction.atomic
+def _refresh(member_ids: set[int], lesson_ids: set[int]) -> None:
+    # One at a time, or a slow refresh could overwrite a later one.
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_xact_lock(hashtext('records.totals'))")
+    # Deleting comes first: a change that commits from here on leaves its own row for the next refresh.
+    named = Q(member_id__in=member_ids) | Q(lesson_id__in=lesson_ids)
+    Stale.objects.filter(named, due_at__lte=timezone.now()).delete()
+
+    members = Member.objects.filter(pk__in=member_ids).prefetch_related("course")
+    Standing.objects.filter(member__in=member_ids).delete()
+    Standing.objects.bulk_create(rates.standings(members))
+    Turnout.objects.filter(lesson__in=lesson_ids).delete()
+    Turnout.objects.bulk_create(_turnouts(lesson_ids))
+
+
+def _turnouts(lesson_ids: set[int]) -> list[Turnout]:
+    marks = rates.counted_marks().filter(lesson__in=lesson_ids)
+    counts: dict[tuple[int, int], Counter[str]] = defaultdict(Counter)
+    rows = marks.values_list("lesson", "lesson__course__late_percent", "status").annotate(Count("pk"))
+    for lesson_id, late_percent, status, count in rows:
+        counts[lesson_id, late_percent][status] = count
+    return [
+        Turnout(lesson_id=lesson_id, **rates.rate(each, late_percent)._asdict())
+        for (lesson_id, late_percent), each in counts.items()
+    ]
