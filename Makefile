@@ -1,16 +1,39 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install lock
+.PHONY: demo install test lint weights lock
+
+demo: install
+	@$(BIN)/adsum demo
 
 install: .venv/installed
 
-.venv/installed: requirements.txt pyproject.toml
-	test -x $(BIN)/python || $(PYTHON) -m venv .venv
-	test -x $(BIN)/uv || $(BIN)/python -m pip install --quiet uv
-	$(BIN)/uv pip install --quiet --python $(BIN)/python --no-deps -r requirements.txt -e .
-	touch $@
+test: lint weights
+	$(BIN)/python -m pytest --numprocesses=logical --maxprocesses=4 --dist=loadfile
 
-lock:
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports
+	PYTHONWARNINGS="ignore:Got an error checking" $(BIN)/adsum makemigrations --check --dry-run
+	$(BIN)/mypy
+
+weights: install
+	$(BIN)/python -m tests.support.weights
+
+lock: $(BIN)/uv
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --group dev \
 		--no-header --no-annotate pyproject.toml -o requirements.txt
+
+.venv/installed: requirements.txt pyproject.toml | $(BIN)/uv
+	@echo "Installing Adsum and its libraries into .venv..."
+	@$(BIN)/uv pip install --quiet --python $(BIN)/python --no-deps -r requirements.txt -e .
+	@touch $@
+
+$(BIN)/uv:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || \
+		{ echo "Adsum needs Python 3.11 or newer. Install it, or name it: make PYTHON=python3.12" >&2; exit 1; }
+	@$(PYTHON) -c 'import ensurepip, venv' 2>/dev/null || \
+		{ echo "This Python has no venv module. On Debian or Ubuntu: sudo apt install python3-venv" >&2; exit 1; }
+	@$(PYTHON) -m venv .venv
+	@$(BIN)/python -m pip install --quiet --disable-pip-version-check uv

@@ -1,11 +1,11 @@
 """What tests need from outside the repository."""
 
 import os
-from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).resolve().parents[2]
+from faceapp.vision import weights
+from tests.support.weights import ALL, MODELS, SHARED
 
 
 def need(present, reason):
@@ -14,15 +14,19 @@ def need(present, reason):
         (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
+def need_weights(wanted):
+    absent = ", ".join(weight.name for weight in weights.missing(wanted, MODELS))
+    need(not absent, f"needs {absent} in .cache/models, which `make weights` fills")
+    return MODELS
+
+
 @pytest.fixture(scope="session")
 def shared_data():
-    folder = ROOT.parent / "shared" / "data"
+    folder = SHARED / "data"
     need(folder.is_dir(), "needs the face sets in ../shared/data")
     return folder
 
 
 @pytest.fixture(scope="session")
 def models_dir():
-    folder = ROOT / ".cache" / "models"
-    need(folder.is_dir(), "needs the weights that `make test` prepares from ../shared/models")
-    return folder
+    return need_weights(ALL)
