@@ -1,4 +1,4 @@
-"""Adding, moving, cancelling and restoring one lesson. The timetable leaves such a lesson alone afterwards."""
+"""Adding, moving, cancelling and restoring one lesson."""
 
 from dataclasses import dataclass
 from datetime import date, time

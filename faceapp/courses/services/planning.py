@@ -74,10 +74,8 @@ def replan_all(courses: QuerySet[Course], during: Holiday | None = None) -> None
 
 
 def loose_lessons(lessons: QuerySet[Lesson]) -> QuerySet[Lesson]:
-    untouched = held_still(lessons).filter(
-        slot__isnull=False, opened_at=None, moved_from=None, cancelled=False
-    )
-    return untouched.exclude(is_referred_to(Lesson))
+    untouched = lessons.filter(slot__isnull=False, opened_at=None, moved_from=None, cancelled=False)
+    return held_still(untouched).exclude(is_referred_to(Lesson))
 
 
 def _sort_out(

@@ -1,0 +1,1 @@
+"""Reading a class list, with no database. Start at `reading.read`."""

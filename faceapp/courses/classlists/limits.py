@@ -1,0 +1,7 @@
+MAX_MEGABYTES = 10
+MAX_BYTES = MAX_MEGABYTES * 1024 * 1024
+MAX_ROWS = 100_000
+# Titles, headings and totals do not count against the limit.
+SPARE_ROWS = 50
+MAX_COLUMNS = 1000
+MAX_UNPACKED_BYTES = 100 * 1024 * 1024

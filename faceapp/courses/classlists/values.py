@@ -1,0 +1,105 @@
+"""Cleaning one cell. What a spreadsheet has damaged is refused, never repaired by a guess."""
+
+import re
+import unicodedata
+
+from django.core.exceptions import ValidationError
+from django.core.validators import validate_email
+from django.utils.translation import gettext as _
+
+# Joiners are missing here on purpose: Persian and the Indian scripts spell with them.
+INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069]")
+NOTHING = {"-", "--", "–", "—", "?", "n/a", "N/A", "NULL", "null", "\\N"}
+NOT_A_NUMBER = {"na", "none", "nan", "tbd", "tbc", "unknown", "0"}
+FORMULA_ERROR = re.compile(r"#(N/A|NV|[A-Z/0]+[!?]|#+)")
+# What Greek, Cyrillic, central European or UTF-8 text turns into when it is read as western European.
+GARBLED = re.compile(
+    "[\x80-\x9f\ufffd¡-©«-¯±-³µ¶¸¹»-¿×÷†‡ˆ‰‹›ƒ˜™€]|[À-ÿ]{4}|[a-z][ŽŸŠŒ]|Ã[ªº\xa0]|[À-ÿ]{3}\\b(?<![a-zA-Z]...)"
+)
+PARTICLES = frozenset(
+    "al bin bint da das de del della den der di do dos du el la le ten ter van von zu".split()  # noqa: SIM905
+)
+SUFFIX = re.compile(r",? ((?:Jr|Sr)\.?|II|III|IV)(?=,|$)")
+
+
+class BadValue(Exception):
+    """The cause, in words that follow a line's number."""
+
+
+def text(cell: str, longest: int = 150) -> str:
+    if "\n" in cell and re.search("[;\t]|,.*,", cell):
+        raise BadValue(_("a quotation mark joins this line to the next."))
+    value = " ".join(INVISIBLE.sub("", unicodedata.normalize("NFC", cell)).split())
+    if len(value) > longest:
+        raise BadValue(
+            _("“%(start)s…” is over %(limit)s characters long.") % {"start": value[:20], "limit": longest}
+        )
+    if FORMULA_ERROR.fullmatch(value):
+        raise BadValue(_("%(value)s is a spreadsheet's error.") % {"value": value})
+    if re.search("[\x00-\x1f\x7f]", value):
+        raise BadValue(_("a cell holds a control character."))
+    return "" if value in NOTHING else value
+
+
+def student_id(cell: str) -> str:
+    # Ways to keep zeros from a spreadsheet: ="0042", '0042, and Brightspace's #0042.
+    value = re.sub(r"""^="(.*)"$|^['#]""", r"\1", text(cell, 64))
+    if re.fullmatch(r"\d([.,]\d+)?[Ee]\+\d+|\d[.,]\d+[Ee]\d+", value):
+        raise BadValue(
+            _("a spreadsheet has shortened the student number to %(value)s. Format that column as text.")
+            % {"value": value}
+        )
+    value = re.sub(r"^(\d+)[.,]00?$", r"\1", value)
+    if "@" in value or re.fullmatch(r"\d{1,3}([, ]\d{3})+|\d+[.,]\d+|\d{4}-\d\d-\d\d( .*)?", value):
+        raise BadValue(_("“%(value)s” is not a student number.") % {"value": value})
+    return "" if value.lower() in NOT_A_NUMBER else value
+
+
+def email(cell: str) -> tuple[str, str]:
+    """The address, and the name before it as in `Zoë Lefèvre <zoe@example.edu>`."""
+    value = text(cell, 254)
+    name, _space, address = value.rstrip(";,").replace("<", " ").strip().rpartition(" ")
+    address = address.rstrip(">").lower().removeprefix("mailto:")
+    try:
+        if value:
+            validate_email(address)
+        if name and ("@" in name or not (value.rstrip(";,").endswith(">") or " " in name)):
+            raise ValidationError(value)
+    except ValidationError:
+        raise BadValue(_("“%(value)s” is not an e-mail address.") % {"value": value}) from None
+    return address, name.strip('" ')
+
+
+def name(cell: str) -> str:
+    value = text(cell)
+    if re.fullmatch(r"[\d\s.,:/%+-]+|\S+@\S+\.\w+", value) and value != ".":
+        raise BadValue(_("“%(value)s” is not a name. Are the columns out of step?") % {"value": value})
+    return value
+
+
+def split_name(full: str, family_first: bool = False) -> tuple[str, str, bool]:
+    """The given name, the family name, and whether the cut between them is a guess."""
+    suffix = f" {match[1]}" if (match := SUFFIX.search(full)) else ""
+    full = SUFFIX.sub("", full)
+    if "," in full:
+        family, _comma, given = full.partition(",")
+        return given.strip(), family.strip() + suffix, False
+    words = full.split()
+    # French lists write the family name in capitals, wherever it stands.
+    capitals = [
+        word for word in words if word.isupper() and len(word.replace(".", "")) > 1 and "." not in word
+    ]
+    if 0 < len(capitals) < len(words):
+        return " ".join(word for word in words if word not in capitals), " ".join(capitals) + suffix, False
+    particles = [word.lower() in PARTICLES for word in words[:-1]]
+    if family_first or _is_east_asian(full):
+        cut = [*particles, False].index(False) + 1
+        given, family = " ".join(words[cut:]), " ".join(words[:cut])
+    else:
+        cut = particles.index(True, 1) if True in particles[1:] else len(words) - 1
+        given, family = " ".join(words[:cut]), " ".join(words[cut:])
+    return given, family + suffix, len(words) > 2
+
+
+def _is_east_asian(full: str) -> bool:
+    return bool(re.match("[\u3040-\u309f\u3400-\u9fff\uac00-\ud7af]", full))

@@ -1,0 +1,66 @@
+import csv
+from argparse import ArgumentParser, ArgumentTypeError
+from pathlib import Path
+from typing import Any
+
+from django.core.management import BaseCommand, CommandError
+
+from faceapp.accounts.refusal import Refusal
+from faceapp.courses.classlists.headings import Kind
+from faceapp.courses.classlists.limits import MAX_BYTES
+from faceapp.courses.classlists.reading import Reading, read
+
+COLUMNS = ["student_id", "email", "given_name", "family_name"]
+PROBLEMS_SHOWN = 50
+
+
+class Command(BaseCommand):
+    help = "Print how a class list would be read, as CSV. Needs no server."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("action", choices=["check"])
+        parser.add_argument("file", type=Path, help="a CSV, TSV, XLSX, XLS or ODS file")
+        parser.add_argument(
+            "--encoding", default="", help="of a text file, such as cp1250 (default: detected)"
+        )
+        parser.add_argument("--sheet", default="", help="the name of the sheet to read")
+        parser.add_argument(
+            "--columns",
+            type=kinds,
+            default=[],
+            help=f"what each column holds, in order and with commas between: {', '.join(Kind.values)}",
+        )
+
+    def handle(self, file: Path, encoding: str, sheet: str, columns: list[Kind], **options: Any) -> None:
+        try:
+            with file.open("rb") as stream:
+                reading = read(stream.read(MAX_BYTES + 1), encoding, sheet, columns)
+        except OSError as error:
+            raise CommandError(f"{file}: {error.strerror}") from None
+        except Refusal as refusal:
+            raise CommandError(refusal) from None
+        if reading.questions:
+            raise CommandError("\n".join([*reading.questions, how_to_answer(reading)]))
+        if reading.problems:
+            lines = [str(problem) for problem in reading.problems[:PROBLEMS_SHOWN]]
+            raise CommandError("\n".join([f"Rows with a problem: {len(reading.problems)}", *lines]))
+        for note in reading.notes:
+            self.stderr.write(note, style_func=str)
+        writer = csv.writer(self.stdout, lineterminator="\n")
+        writer.writerow(COLUMNS)
+        writer.writerows([getattr(entry, name) for name in COLUMNS] for entry in reading.entries)
+
+
+def kinds(text: str) -> list[Kind]:
+    try:
+        return [Kind(word.strip()) for word in text.split(",")]
+    except ValueError:
+        raise ArgumentTypeError(f"each column is one of {', '.join(Kind.values)}") from None
+
+
+def how_to_answer(reading: Reading) -> str:
+    if not reading.columns:
+        return "Answer with --sheet NAME."
+    guess = ",".join(column.kind for column in reading.columns)
+    return f"Answer with --columns. The best guess is --columns={guess}"
