@@ -20,8 +20,10 @@ Each row holds x, y, width, height, score, and five points.
 """
 
 STRIDES = (8, 16, 32)
-MIN_SCORE = 0.6
-FRAME_SIDE = 160
+MIN_SIZE = 7
+MIN_COARSE_SIZE = 24
+# A real face scores lower the fewer pixels it has, so the score that it needs falls with its size.
+SCORE_SIZES, MIN_SCORES = (16, 24), (0.5, 0.62)
 CLOSE_UP_SIDE = 160
 PHOTO_SIDE = 1024
 TILE = 1024
@@ -78,14 +80,14 @@ def _anchors(height: int, width: int) -> Floats:
 
 def detect(scan: Scanner, image: Image, search: Search) -> list[Detection]:
     """Every face in the picture, largest first."""
-    longest = max(image.shape[:2])
-    if search is Search.FRAME:
-        rows = _scan_at(scan, image, FRAME_SIDE / longest)
-    else:
-        # The border lets the network see a face that fills the picture.
-        passes = [_scan_at(scan, image, CLOSE_UP_SIDE / longest, border=32)]
-        passes += [_scan_at(scan, image, scale) for scale in _scales(image, search)]
-        rows = np.concatenate(passes)
+    passes: list[Floats] = []
+    for scale, border in _levels(image, search):
+        rows = _scan_at(scan, image, scale, border)
+        sizes = rows[:, 2:4].max(axis=1)
+        # A finer level has judged the small faces. Shrunk further, two neighbours can pass for one face.
+        smallest = MIN_COARSE_SIZE / scale if passes else MIN_SIZE
+        passes.append(rows[(sizes >= smallest) & (rows[:, 4] >= np.interp(sizes, SCORE_SIZES, MIN_SCORES))])
+    rows = np.concatenate(passes)
     kept = cv2.dnn.NMSBoxes(rows[:, :4].tolist(), rows[:, 4].tolist(), 0, 0.3)
     faces = [
         Detection(Box(*row[:4].tolist()), float(row[4]), row[5:].reshape(5, 2)) for row in rows[list(kept)]
@@ -104,19 +106,25 @@ def subject(faces: list[Detection], image: Image) -> Detection | None:
     return max(faces, key=prominence, default=None)
 
 
-def _scales(image: Image, search: Search) -> Iterator[float]:
+def _levels(image: Image, search: Search) -> Iterator[tuple[float, int]]:
+    """The scale of each pass, finest first, and the border that it adds."""
     height, width = image.shape[:2]
     longest = max(height, width)
+    if search is Search.FRAME:
+        yield CLOSE_UP_SIDE / longest, 0
+        return
     if search is Search.PHOTO:
         scale = min(1.0, PHOTO_SIDE / longest)
     else:
         scale = min(2.0, math.sqrt(MAX_SEARCH_PIXELS / (height * width)))
     while scale * longest > CLOSE_UP_SIDE * 1.25:
-        yield scale
+        yield scale, 0
         scale /= 2
+    # The border lets the network see a face that fills the picture.
+    yield CLOSE_UP_SIDE / longest, 32
 
 
-def _scan_at(scan: Scanner, image: Image, scale: float, border: int = 0) -> Floats:
+def _scan_at(scan: Scanner, image: Image, scale: float, border: int) -> Floats:
     """Candidates at one scale, in the picture's own pixels. Tiles keep the network's memory bounded."""
     scaled = warping.rescale(image, scale)
     height, width = scaled.shape[:2]
@@ -126,7 +134,7 @@ def _scan_at(scan: Scanner, image: Image, scale: float, border: int = 0) -> Floa
             tile = scaled[top:bottom, left:right]
             below, beside = (border + -side % 32 for side in tile.shape[:2])
             padded = cv2.copyMakeBorder(tile, border, below, border, beside, cv2.BORDER_CONSTANT)
-            rows = scan(np.asarray(padded, np.uint8), MIN_SCORE)
+            rows = scan(np.asarray(padded, np.uint8), min(MIN_SCORES))
             rows[:, :2] += (left - border, top - border)
             rows[:, 5:] += (left - border, top - border) * 5
             found.append(rows[_whole(rows, 0, left, right, width) & _whole(rows, 1, top, bottom, height)])

@@ -8,6 +8,7 @@ from faceapp.vision import detection, embedding, insightface_models, quality, we
 from faceapp.vision.detection import Detection, Search
 from faceapp.vision.geometry import Box, Floats, Image, Region, Vector
 from faceapp.vision.landmarks import Mesh, MeshFitter
+from faceapp.vision.liveness.passive import Passive
 from faceapp.vision.packs import Pack
 from faceapp.vision.quality import Quality
 from faceapp.vision.runtime import Runtime
@@ -50,6 +51,10 @@ class Pipeline:
             self._scan = detection.YuNet(runtime.load(detector, any_size=True))
             self._recognise = embedding.sface(runtime.load(recogniser))
         self._fit_mesh = MeshFitter(runtime.load(models_dir / weights.MESH.name))
+
+    @cached_property
+    def passive(self) -> Passive:
+        return Passive(self.runtime, self.models_dir)
 
     def detect(self, image: Image, search: Search = Search.FRAME) -> list[Detection]:
         """Every face in the picture, largest first."""
