@@ -9,5 +9,5 @@ urlpatterns = [
     path("", include("faceapp.faces.urls")),
     path("", include("faceapp.privacy.urls")),
     path("", include("faceapp.accounts.urls")),
-    path("accounts/", include("allauth.urls")),
+    path("accounts/", include("faceapp.accounts.allauth_urls")),
 ]

@@ -5,6 +5,7 @@ from typing import ClassVar
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.db import models
 from django.db.models import Q
+from django.db.models.functions import Upper
 from django.utils.translation import gettext_lazy as _
 
 
@@ -12,6 +13,14 @@ class Role(models.TextChoices):
     STUDENT = "student", _("Student")
     TEACHER = "teacher", _("Teacher")
     ADMINISTRATOR = "administrator", _("Administrator")
+
+
+class People(BaseUserManager["User"]):
+    def known_as(self, name: str) -> models.QuerySet[User]:
+        """Everyone with this sign-in name, e-mail address or student number, in any letter case."""
+        if not name:
+            return self.none()
+        return self.filter(Q(username__iexact=name) | Q(email=name.lower()) | Q(student_id__iexact=name))
 
 
 class User(AbstractBaseUser):
@@ -24,12 +33,16 @@ class User(AbstractBaseUser):
     is_adult = models.BooleanField(_("adult"), default=False)
     is_active = models.BooleanField(_("can sign in"), default=True)
 
-    objects: ClassVar[BaseUserManager[User]] = BaseUserManager()
+    objects: ClassVar[People] = People()
 
     USERNAME_FIELD = "username"
 
     class Meta:
-        indexes = [models.Index(fields=["family_name", "given_name"])]
+        indexes = [
+            models.Index(fields=["family_name", "given_name"]),
+            models.Index(Upper("username"), name="username_in_any_case"),
+            models.Index(Upper("student_id"), name="student_id_in_any_case"),
+        ]
         constraints = [
             models.UniqueConstraint(fields=["email"], condition=~Q(email=""), name="one_account_an_email"),
             models.UniqueConstraint(
@@ -47,6 +60,25 @@ class User(AbstractBaseUser):
     @property
     def is_staff(self) -> bool:
         return self.role != Role.STUDENT
+
+    @property
+    def is_unclaimed(self) -> bool:
+        """A student's account that nobody has used: the only kind whose way in a teacher may decide."""
+        has_password = bool(self.password) and self.has_usable_password()
+        return self.is_active and not self.is_staff and self.last_login is None and not has_password
+
+
+class Invitation(models.Model):
+    """A one-time code with which a person chooses their password. Only its digest is kept."""
+
+    person = models.OneToOneField(User, models.CASCADE, primary_key=True, related_name="invitation")
+    digest = models.CharField(max_length=64, unique=True)
+    # A digest of the account as it was when invited, so that any use or change of it voids the code.
+    account_state = models.CharField(max_length=64)
+    expires_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return str(self.person)
 
 
 class School(models.Model):

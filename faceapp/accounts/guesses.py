@@ -1,0 +1,93 @@
+"""Limits on sign-in tries that stop the guesser and spare the owner.
+
+Tries at one name are counted for the browser, then for its network, then for everyone. A classmate who
+guesses uses up only their own browser's share. A script that drops its cookies uses up its network's, but a
+browser from which the owner has signed in before is counted apart, and nobody else can spend its tries.
+Nothing is counted by network alone, since a whole campus may share one address.
+"""
+
+import secrets
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import timedelta
+from ipaddress import IPv6Address, ip_network
+
+from django.conf import settings
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
+from django.utils.crypto import salted_hmac
+
+from faceapp.accounts.limits import Limit
+from faceapp.accounts.models import User
+
+COOKIE = "adsum_known"
+COOKIE_AGE = timedelta(days=365)
+PEOPLE_A_BROWSER = 40
+
+
+@dataclass(frozen=True)
+class Tries:
+    name: str
+    browser: int
+    network: int
+    everyone: int
+
+    @transaction.atomic
+    def take(self, request: HttpRequest, login: str) -> bool:
+        if all(limit.take(who) for limit, who in self._shares(request, login)):
+            return True
+        transaction.set_rollback(True)
+        return False
+
+    def give_back(self, request: HttpRequest, login: str) -> None:
+        for limit, who in self._shares(request, login):
+            limit.give_back(who)
+
+    def _shares(self, request: HttpRequest, login: str) -> list[tuple[Limit, str]]:
+        login = login.upper().lower()  # Every spelling that finds an account counts as one.
+        own = Limit(self.name, self.browser, timedelta(minutes=15))
+        browser, marks = _known(request)
+        if marks and any(_digest(person.pk) in marks for person in User.objects.known_as(login)):
+            return [(own, _digest("known", browser, login))]
+        return [
+            (own, _digest("browser", request.META.get("CSRF_COOKIE"), login)),
+            (Limit(self.name, self.network, timedelta(hours=1)), _digest(_network(request), login)),
+            (Limit(self.name, self.everyone, timedelta(hours=1)), _digest(login)),
+        ]
+
+
+PASSWORDS = Tries("password", browser=10, network=100, everyone=500)
+CODES = Tries("e-mailed code", browser=3, network=20, everyone=60)
+
+
+def remember_browser(request: HttpRequest, response: HttpResponse, person: User) -> None:
+    browser, marks = _known(request)
+    marks = list(dict.fromkeys([_digest(person.pk), *marks]))[:PEOPLE_A_BROWSER]
+    response.set_signed_cookie(
+        COOKIE,
+        ".".join([browser, *marks]),
+        max_age=COOKIE_AGE,
+        httponly=True,
+        samesite="Lax",
+        secure=settings.SESSION_COOKIE_SECURE,
+    )
+
+
+def _known(request: HttpRequest) -> tuple[str, list[str]]:
+    """The browser's random name, and a mark for each person who has signed in from it."""
+    cookie = request.get_signed_cookie(COOKIE, default=None, max_age=COOKIE_AGE) or secrets.token_hex(12)
+    browser, *marks = cookie.split(".")
+    return browser, marks
+
+
+def _network(request: HttpRequest) -> str:
+    address = str(request.META.get("REMOTE_ADDR", ""))
+    with suppress(ValueError):
+        # One IPv6 subscriber holds a whole /64.
+        return str(IPv6Address(address).ipv4_mapped or ip_network(f"{address}/64", strict=False))
+    return address
+
+
+def _digest(*parts: object) -> str:
+    """Keyed, because people type their password into the name field by mistake."""
+    return salted_hmac(__name__, repr(parts), algorithm="sha256").hexdigest()[:24]

@@ -1,0 +1,21 @@
+from threading import Lock
+
+from django.contrib.auth.hashers import Argon2PasswordHasher
+
+_one_at_a_time = Lock()
+
+
+class Argon2Hasher(Argon2PasswordHasher):
+    """Argon2id at OWASP's cost. Hashes take turns, so a hall full of sign-ins leaves cores for check-ins."""
+
+    memory_cost = 19 * 1024
+    time_cost = 2
+    parallelism = 1
+
+    def encode(self, password: str, salt: str) -> str:
+        with _one_at_a_time:
+            return super().encode(password, salt)
+
+    def verify(self, password: str, encoded: str) -> bool:
+        with _one_at_a_time:
+            return super().verify(password, encoded)

@@ -1,0 +1,30 @@
+from collections.abc import Callable
+
+from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
+from django.utils.cache import add_never_cache_headers
+
+from faceapp.accounts.models import School
+
+Handler = Callable[[HttpRequest], HttpResponse]
+
+
+def private_pages(get_response: Handler) -> Handler:
+    """The camera is for this site alone, and a shared computer keeps no page for the next person."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        response = get_response(request)
+        response["Permissions-Policy"] = "camera=(self), microphone=(), geolocation=()"
+        add_never_cache_headers(response)
+        return response
+
+    return middleware
+
+
+def school_time(get_response: Handler) -> Handler:
+    def middleware(request: HttpRequest) -> HttpResponse:
+        # Visitors are skipped so that the health check still answers while the database is down.
+        with timezone.override(School.current().time_zone if request.user.is_authenticated else None):
+            return get_response(request)
+
+    return middleware

@@ -1,0 +1,101 @@
+"""One-time codes, on paper or in a link, with which a person chooses their password."""
+
+import hashlib
+import re
+import secrets
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.db import transaction
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from faceapp.accounts.models import Invitation, User
+from faceapp.accounts.refusal import Refusal
+from faceapp.audit.services import record
+
+LIFETIME = timedelta(days=14)
+# Sixteen of these make 78 bits, too many to guess. None looks like another on paper.
+ALPHABET = "ABCDEFGHJKMNPQRSTVWXYZ23456789"
+
+
+@dataclass(frozen=True)
+class Slip:
+    """An invitation as it is handed over. It cannot be shown again."""
+
+    person: User
+    code: str
+    expires_at: datetime
+
+    @property
+    def url(self) -> str:
+        return settings.SITE_URL + reverse("accounts:accept", args=[self.code])
+
+
+def needs_invitation(person: User) -> bool:
+    """Whether a teacher may print one: the account is unused, and no e-mailed code can reach it."""
+    return person.is_unclaimed and not (person.email and settings.MAIL_CONFIGURED)
+
+
+@transaction.atomic
+def invite(people: Iterable[User], by: User) -> list[Slip]:
+    """Invite those of the students who need it, voiding their earlier invitations."""
+    locked = User.objects.select_for_update().filter(pk__in=[person.pk for person in people])
+    students = [person for person in locked.order_by("family_name", "given_name") if needs_invitation(person)]
+    if not students:
+        raise Refusal(_("None of these students needs an invitation."))
+    record("account.invited", actor=by, people=[person.pk for person in students])
+    return issue(students)
+
+
+def issue(people: list[User], lifetime: timedelta = LIFETIME) -> list[Slip]:
+    """For callers that have decided that these people may be given a way in."""
+    expires_at = timezone.now() + lifetime
+    slips = [Slip(person, _new_code(), expires_at) for person in people]
+    Invitation.objects.filter(person__in=people).delete()
+    Invitation.objects.bulk_create(
+        Invitation(slip.person.pk, _digest(slip.code), _state(slip.person), expires_at) for slip in slips
+    )
+    return slips
+
+
+def invited(code: str) -> User | None:
+    """Whom the code would let in. Looking spends nothing."""
+    live = Invitation.objects.select_related("person").filter(expires_at__gt=timezone.now())
+    invitation = live.filter(digest=_digest(code), person__is_active=True).first()
+    return invitation.person if invitation and invitation.account_state == _state(invitation.person) else None
+
+
+@transaction.atomic
+def accept(code: str, password: str) -> User:
+    # Of two who race with one code, the second waits here and then finds it spent.
+    User.objects.select_for_update().filter(invitation__digest=_digest(code)).first()
+    person = invited(code)
+    if person is None:
+        raise Refusal(_("This invitation was used or has run out. Ask for a new one."))
+    person.invitation.delete()
+    person.set_password(password)
+    person.save(update_fields=["password"])
+    record("account.invitation_accepted", actor=person, subject=person)
+    return person
+
+
+def tidy(code: str) -> str:
+    """The code without its dashes, spaces or letter case."""
+    return re.sub(r"[^A-Z0-9]", "", code.upper())
+
+
+def _new_code() -> str:
+    return "-".join("".join(secrets.choice(ALPHABET) for _letter in range(4)) for _group in range(4))
+
+
+def _digest(code: str) -> str:
+    return hashlib.sha256(tidy(code).encode()).hexdigest()
+
+
+def _state(person: User) -> str:
+    signed_in_at = person.last_login.timestamp() if person.last_login else None
+    return hashlib.sha256(f"{person.password} {signed_in_at} {person.role}".encode()).hexdigest()

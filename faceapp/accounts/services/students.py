@@ -1,0 +1,140 @@
+"""Find or create the accounts behind the rows of a roster."""
+
+import secrets
+from collections.abc import Container, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
+from django.db import IntegrityError, transaction
+from django.db.models import Q
+from django.db.models.functions import Upper
+from django.utils.translation import gettext as _
+
+from faceapp.accounts.models import User
+from faceapp.accounts.refusal import Refusal
+from faceapp.accounts.services import names
+from faceapp.audit.services import record
+
+WAYS_IN = ("student_id", "email")
+FIELDS = (*WAYS_IN, "given_name", "family_name")
+
+
+class Row(Protocol):
+    @property
+    def student_id(self) -> str: ...
+    @property
+    def email(self) -> str: ...
+    @property
+    def given_name(self) -> str: ...
+    @property
+    def family_name(self) -> str: ...
+
+
+@dataclass(frozen=True)
+class Match:
+    """What one row means for the accounts. `person` is unsaved when the row makes a new one."""
+
+    person: User
+    changes: dict[str, str] = field(default_factory=dict)
+    ignored: dict[str, str] = field(default_factory=dict)
+    problem: str = ""
+
+
+def match(rows: Sequence[Row], own: Container[int] = ()) -> list[Match]:
+    """One match for each row, by student number or address. Writes nothing.
+
+    `own` holds the ids of the accounts that this roster was the first to list. Only their names follow
+    the rows, and their numbers and addresses only until first use: a new address is a new way in.
+    """
+    known = User.objects.alias(number=Upper("student_id")).filter(
+        Q(number__in={row.student_id.upper() for row in rows} - {""})
+        | Q(student_id__in={row.student_id for row in rows} - {""})
+        | Q(email__in={row.email.lower() for row in rows} - {""})
+    )
+    by_number = {person.student_id.upper(): person for person in known if person.student_id}
+    by_address = {person.email: person for person in known if person.email}
+    seen: set[object] = set()
+    matches = []
+    for row in rows:
+        values = {name: getattr(row, name) for name in FIELDS} | {"email": row.email.lower()}
+        numbered, addressed = by_number.get(row.student_id.upper()), by_address.get(values["email"])
+        person = numbered or addressed or User(**values)
+        keys = {person.pk, row.student_id.upper(), values["email"]} - {None, ""}
+        problem = _problem(person, row, addressed, is_repeat=not seen.isdisjoint(keys))
+        seen |= keys
+        matches.append(Match(person, problem=problem) if problem else _compare(person, values, own))
+    return matches
+
+
+def _problem(person: User, row: Row, addressed: User | None, is_repeat: bool) -> str:
+    if person.is_staff or (addressed and addressed.is_staff):
+        return _("This is a member of staff, not a student.")
+    other_number = row.student_id and person.student_id.upper() not in ("", row.student_id.upper())
+    if addressed and (addressed != person or other_number):
+        return _("This address belongs to a student with another number.")
+    if is_repeat:
+        return _("An earlier row has the same student, number or address.")
+    return ""
+
+
+def _compare(person: User, values: dict[str, str], own: Container[int]) -> Match:
+    found = Match(person)
+    for name, value in values.items():
+        current = getattr(person, name)
+        if not value or value == current or (name in WAYS_IN and value.upper() == current.upper()):
+            continue
+        allowed = person.pk in own and (name not in WAYS_IN or person.is_unclaimed)
+        (found.changes if allowed else found.ignored)[name] = value
+    return found
+
+
+def save(matches: Sequence[Match], by: User) -> None:
+    """Create and update the accounts, all or none. Afterwards every match's person has an id."""
+    if problem := next((found.problem for found in matches if found.problem), ""):
+        raise Refusal(problem)
+    try:
+        with transaction.atomic():
+            _update([found for found in matches if found.changes], by)
+            _create([found.person for found in matches if found.person.pk is None], by)
+    except IntegrityError as error:
+        raise Refusal(_("Someone else added some of these students just now. Import again.")) from error
+
+
+def _create(people: list[User], by: User) -> None:
+    if not people:
+        return
+    names.assign(people)
+    for person in people:
+        person.password = _no_password()
+    User.objects.bulk_create(people, batch_size=2000)
+    record("account.created", actor=by, people=[person.pk for person in people])
+
+
+def _update(matches: list[Match], by: User) -> None:
+    if not matches:
+        return
+    people = User.objects.select_for_update().in_bulk([found.person.pk for found in matches])
+    for found in matches:
+        person = people[found.person.pk]
+        if not found.changes.keys().isdisjoint(WAYS_IN):
+            if not person.is_unclaimed:
+                raise Refusal(_("%(name)s signed in just now. Import again.") % {"name": person})
+            # Voids any invitation, and any code on its way to the old address.
+            person.password = _no_password()
+        for name, value in found.changes.items():
+            setattr(person, name, value)
+    # An upsert, since bulk_update's time grows with the square of the batch.
+    User.objects.bulk_create(
+        people.values(),
+        batch_size=2000,
+        update_conflicts=True,
+        unique_fields=["id"],
+        update_fields=[*FIELDS, "password"],
+    )
+    record("account.changed", actor=by, people=list(people))
+
+
+def _no_password() -> str:
+    """As `set_unusable_password`, which draws its letters one by one and is slow in bulk."""
+    return UNUSABLE_PASSWORD_PREFIX + secrets.token_hex(20)

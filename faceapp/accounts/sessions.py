@@ -1,0 +1,34 @@
+"""How long a sign-in lasts: briefly, as on a shared computer, unless the person asks to stay."""
+
+from datetime import timedelta
+
+from django.conf import settings
+from django.contrib.sessions.backends import db
+from django.http import HttpRequest
+
+from faceapp.accounts.models import User
+
+TERM = timedelta(weeks=26)
+STUDENT_VISIT = timedelta(hours=1)
+
+
+class SessionStore(db.SessionStore):
+    """Django's own `set_expiry` cannot both limit a session and end it with the browser."""
+
+    def get_session_cookie_age(self) -> int:
+        return int(self.get("lifetime", settings.SESSION_COOKIE_AGE))
+
+    def get_expire_at_browser_close(self) -> bool:
+        return self.get_session_cookie_age() < TERM.total_seconds()
+
+
+def note_choice(request: HttpRequest) -> None:
+    """Keep the box's answer until the sign-in ends, which may be a provider or a second factor later."""
+    if request.method == "POST":
+        request.session["stay"] = "stay" in request.POST
+
+
+def start(request: HttpRequest, person: User, stay: bool) -> None:
+    request.session.pop("lifetime", None)
+    if stay or not person.is_staff:
+        request.session["lifetime"] = (TERM if stay else STUDENT_VISIT).total_seconds()
