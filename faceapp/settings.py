@@ -19,6 +19,8 @@ SITE_URL = environment.SITE_URL
 DATA_DIR = environment.DATA_DIR
 MODELS_DIR = environment.MODELS_DIR
 PACK = environment.PACK
+ACCEPT_INSIGHTFACE_TERMS = environment.ACCEPT_INSIGHTFACE_TERMS
+PROVIDER = environment.PROVIDER
 BROKER_URL = environment.BROKER_URL
 
 DEBUG = environment.DEBUG
@@ -93,6 +95,9 @@ CHANNEL_LAYERS = {
 }
 CELERY_BEAT_SCHEDULE = {
     "close-lessons": {"task": "faceapp.attendance.tasks.close_ended_lessons", "schedule": 30},
+    "refresh-totals": {"task": "faceapp.records.tasks.refresh_totals", "schedule": 30},
+    "warn-students": {"task": "faceapp.records.tasks.warn_students", "schedule": 15 * 60},
+    "privacy-sweep": {"task": "faceapp.privacy.tasks.sweep", "schedule": 3600},
 }
 
 # Pages

@@ -9,5 +9,6 @@ urlpatterns = [
     path("", include("faceapp.faces.urls")),
     path("", include("faceapp.privacy.urls")),
     path("", include("faceapp.accounts.urls")),
+    path("", include("faceapp.ops.urls")),
     path("accounts/", include("faceapp.accounts.allauth_urls")),
 ]

@@ -7,7 +7,7 @@ from django.contrib.auth import authenticate
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext_lazy as _
 
-from faceapp.accounts import guesses, sessions
+from faceapp.accounts import guesses, sessions, sockets
 from faceapp.accounts.models import User
 
 
@@ -43,3 +43,9 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
         response: HttpResponse = super().post_login(request, user, **kwargs)
         guesses.remember_browser(request, response, user)
         return response
+
+    def logout(self, request: HttpRequest) -> None:
+        person_id = request.user.pk
+        super().logout(request)
+        if person_id:
+            sockets.recheck(person_id)

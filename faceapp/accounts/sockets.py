@@ -1,13 +1,20 @@
 """A socket outlives the request that opened it, so it has to ask again whether its sign-in still stands."""
 
+import logging
 from collections.abc import Mapping
 from typing import Any
 
+from asgiref.sync import async_to_sync
+from channels.layers import get_channel_layer
 from django.contrib.auth import HASH_SESSION_KEY, SESSION_KEY
+from django.db import transaction
 from django.utils.crypto import constant_time_compare
+from redis import RedisError
 
 from faceapp.accounts.models import User
 from faceapp.accounts.sessions import SessionStore
+
+logger = logging.getLogger(__name__)
 
 
 def signed_in_user(scope: Mapping[str, Any]) -> User | None:
@@ -17,3 +24,26 @@ def signed_in_user(scope: Mapping[str, Any]) -> User | None:
     if person and constant_time_compare(session.get(HASH_SESSION_KEY, ""), person.get_session_auth_hash()):
         return person
     return None
+
+
+def group_of(person_id: int) -> str:
+    return f"person.{person_id}"
+
+
+def recheck(person_id: int) -> None:
+    """Tell the person's sockets that their access may have ended."""
+    broadcast(group_of(person_id), "access.changed")
+
+
+def broadcast(group: str, event: str) -> None:
+    """Send once the transaction commits. The message may be lost, so no rule may rest on it alone."""
+
+    def send() -> None:
+        layer = get_channel_layer()
+        assert layer is not None
+        try:
+            async_to_sync(layer.group_send)(group, {"type": event})
+        except (RedisError, OSError):
+            logger.warning("The broker is down, so no socket heard of %s.", event)
+
+    transaction.on_commit(send)
