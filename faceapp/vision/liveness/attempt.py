@@ -15,7 +15,7 @@ from faceapp.vision.liveness.outcome import Advice, Failed, Passed, Reason
 from faceapp.vision.liveness.prompts import NODS, TURNS, Prompt, answer
 from faceapp.vision.pose import Pose
 
-MIN_DEPTH = 0.03
+MIN_DEPTH = 0.1
 MIN_PASSIVE = 0.5
 
 # Degrees. Cameras often look from below, so the resting pitch has more room than the yaw.

@@ -1,4 +1,10 @@
-"""Depth from parallax: whether the nose moved against the face, in the pixels, as a solid head's does."""
+"""Depth from parallax: whether the nose moved against the face as a solid head's does.
+
+The landmarks alone prove nothing, because the mesh imagines a nose on a rolled print. So the turned view is
+laid over the front view, and optical flow measures what moved in the pixels.
+"""
+
+import math
 
 import cv2
 import numpy as np
@@ -10,33 +16,67 @@ from faceapp.vision.landmarks import Mesh
 SIDE = 64
 EYE_DISTANCE = 24
 EYES = np.array([[20, 17], [44, 17]], np.float32)
-ANCHORS = [105, 334, 33, 133, 362, 263, 61, 291, 152, 151]
-POINTS = [*ANCHORS, 4]
-LINES = EYE_DISTANCE * np.array([[0, 0.6], [0.5, 0], [0.4, 0.45], [0.4, -0.45]])
+PIXELS = np.dstack(np.meshgrid(np.arange(SIDE), np.arange(SIDE))).astype(np.float32)
+
+NOSE_TIP = 4
+# Brow, eyes, mouth and chin: together they lie close to one plane.
+ANCHORS = [105, 334, 151, 33, 133, 362, 263, 61, 291, 152]
+# Paper stays straight along one direction however it is rolled. A nose stands out in all of them.
+SPANS = EYE_DISTANCE * np.array([[0, 0.7], [0.6, 0], [0.45, 0.55], [0.45, -0.55]])
+
+# Optical flow loses the nose in a wide turn unless the landmarks give it a start. They get no say in the
+# narrow turns that a print can imitate.
+GUIDED_YAW = (20, 42)
 
 
 def front_view(image: Image, mesh: Mesh) -> bytes:
+    """A small grey crop and its landmarks, for later frames to be measured against."""
     matrix = warping.similarity(mesh.five_points[:2], EYES)
-    points = mesh.points[POINTS, :2] @ matrix[:, :2].T + matrix[:, 2]
-    return _grey(image, matrix).tobytes() + points.astype(np.float32).tobytes()
+    return _grey(image, matrix).tobytes() + _carry(mesh, matrix).tobytes()
 
 
-def parallax(front: bytes, image: Image, mesh: Mesh, direction: float) -> float:
+def nose_height(front: bytes, image: Image, mesh: Mesh, yaw: float) -> float:
+    """How far the nose stands out, in eye distances, in a view turned by `yaw` degrees from the front one.
+
+    It is the lesser of what the landmarks and the pixels show: about 0.2 for a head and 0 for paper.
+    """
     before = np.frombuffer(front, np.uint8, SIDE * SIDE).reshape(SIDE, SIDE)
     points = np.frombuffer(front, np.float32, offset=SIDE * SIDE).reshape(-1, 2)
-    source = np.column_stack([mesh.points[ANCHORS, :2], np.ones(len(ANCHORS))])
-    matrix = np.linalg.lstsq(source, points[:-1])[0].T.astype(np.float32)
-    dis = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM)
-    dis.setFinestScale(0)
-    dis.setVariationalRefinementIterations(0)
-    flow = cv2.blur(dis.calc(before, _grey(image, matrix), None)[..., 0], (3, 3)) * direction
-    places = (
-        np.rint([points[-1] - LINES, points[-1] + 0 * LINES, points[-1] + LINES])
-        .astype(int)
-        .clip(0, SIDE - 1)
-    )
-    one, tip, other = flow[places[..., 1], places[..., 0]]
-    return float((tip - (one + other) / 2).min() / EYE_DISTANCE)
+    anchors = np.column_stack([mesh.points[ANCHORS, :2], np.ones(len(ANCHORS))])
+    matrix = np.linalg.lstsq(anchors, points[ANCHORS])[0].T.astype(np.float32)
+    shifts = _carry(mesh, matrix) - points
+
+    guide = _spread(points, shifts) * np.float32(np.interp(abs(yaw), GUIDED_YAW, (0, 1)))
+    sideways = cv2.blur(_flow(before, _grey(image, matrix), guide)[..., 0], (3, 3))
+    places = points[NOSE_TIP] + np.array([-SPANS, 0 * SPANS, SPANS])
+    one_end, tip, other_end = _sample(sideways, places.astype(np.float32))
+    parallax = np.append(tip - (one_end + other_end) / 2, shifts[NOSE_TIP, 0])
+    return float((parallax / (-EYE_DISTANCE * math.sin(math.radians(yaw)))).min())
+
+
+def _flow(before: Image, after: Image, guide: Floats) -> Floats:
+    """Where each pixel went, searched for from `guide`."""
+    search = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM)
+    search.setFinestScale(0)
+    search.setVariationalRefinementIterations(0)
+    rest = np.asarray(search.calc(before, _sample(after, PIXELS + guide), np.empty(0)), np.float32)
+    return np.asarray(rest + _sample(guide, PIXELS + rest), np.float32)
+
+
+def _spread(points: Floats, shifts: Floats) -> Floats:
+    """Give every pixel the shift of the landmarks around it."""
+    grid = np.arange(0, SIDE, 4, dtype=np.float32) + 1.5
+    across, down = np.exp(-(((grid[:, None] - points.T[:, None]) / (0.14 * EYE_DISTANCE)) ** 2).clip(max=40))
+    weights = down[:, None] * across
+    return np.asarray(cv2.resize(weights @ shifts / weights.sum(axis=-1, keepdims=True), (SIDE, SIDE)))
+
+
+def _sample(values: np.ndarray, places: Floats) -> np.ndarray:
+    return cv2.remap(values, *cv2.split(places), cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+
+
+def _carry(mesh: Mesh, matrix: Floats) -> Floats:
+    return np.asarray(mesh.points[:, :2] @ matrix[:, :2].T + matrix[:, 2], np.float32)
 
 
 def _grey(image: Image, matrix: Floats) -> Image:

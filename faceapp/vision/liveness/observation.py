@@ -50,6 +50,6 @@ class Observation(Struct, frozen=True):
     faces: int = 0
     """How many faces are near the camera. A frame that only tracks counts the one."""
     depth: float | None = None
-    """How far the nose moved against the face, in eye distances, on a turn's key frame."""
+    """How far the nose stands out from the face, in eye distances, on a turn's key frame."""
     evidence: Evidence | None = None
     """Left out when the depth is too small for the frame to count."""

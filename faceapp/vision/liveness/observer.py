@@ -8,7 +8,6 @@ from faceapp.vision.liveness import depth
 from faceapp.vision.liveness.attempt import MIN_DEPTH
 from faceapp.vision.liveness.observation import Evidence, Hint, Observation, Sighting
 from faceapp.vision.liveness.outcome import Advice
-from faceapp.vision.liveness.passive import Passive
 from faceapp.vision.liveness.prompts import NODS, Prompt, answer
 from faceapp.vision.pipeline import Face, Pipeline
 from faceapp.vision.quality import Flaw
@@ -33,7 +32,7 @@ ADVICE = {
 class Observer:
     def __init__(self, pipeline: Pipeline) -> None:
         self._pipeline = pipeline
-        self._passive = Passive(pipeline.runtime, pipeline.models_dir)
+        self._passive = pipeline.passive
 
     def observe(
         self, jpeg: bytes, hint: Hint, front: bytes | None = None
@@ -41,11 +40,9 @@ class Observer:
         """What the frame shows, and the front view when this frame is it.
 
         Pass that view back as `front` whenever `hint.needs_front`. It holds pixels: let it expire.
+        Raises `PictureError` for bytes that are no usable frame.
         """
-        try:
-            image = pictures.decode_frame(jpeg)
-        except pictures.PictureError:
-            return Observation(hint.serial), None
+        image = pictures.decode_frame(jpeg)
         face, faces = (self._follow(image, hint.region), 1) if hint.region else self._search(image)
         if face is None:
             return Observation(hint.serial), None
@@ -54,18 +51,18 @@ class Observer:
         if seen.flaw or not hint.rest or answer(seen.pose, hint.rest) is not hint.goal:
             return Observation(hint.serial, seen, faces), None
 
-        parallax = None
+        nose = None
         if hint.needs_front:
-            direction = 1 if hint.goal is Prompt.LEFT else -1
-            parallax = depth.parallax(front, image, face.mesh, direction) if front else 0.0
-            if parallax < MIN_DEPTH:
-                return Observation(hint.serial, seen, faces, parallax), None
+            yaw = seen.pose.yaw - hint.rest.yaw
+            nose = depth.nose_height(front, image, face.mesh, yaw) if front else 0.0
+            if nose < MIN_DEPTH:
+                return Observation(hint.serial, seen, faces, nose), None
         evidence = Evidence(
             self._pipeline.embed(face.crop).tobytes(),
             None if hint.goal in NODS else self._passive.score(image, face.box),
         )
         new_front = depth.front_view(image, face.mesh) if hint.goal is Prompt.CENTRE else None
-        return Observation(hint.serial, seen, faces, parallax, evidence), new_front
+        return Observation(hint.serial, seen, faces, nose, evidence), new_front
 
     def _search(self, image: Image) -> tuple[Face | None, int]:
         """The largest face, and how many are nearly as large. Smaller ones are passers-by."""

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from faceapp.vision.geometry import Floats, Vector
+from faceapp.vision.templates import Sample, fuse
 
 
 class Advice(StrEnum):
@@ -48,3 +49,8 @@ class Passed:
     """One row for the front view, then one for each move: all of one person."""
     weights: Floats
     """Each row's quality, from 0 to 1."""
+
+    @property
+    def fused(self) -> Vector:
+        """The one vector to enrol, or to verify."""
+        return fuse([Sample(*view) for view in zip(self.embeddings, self.weights.tolist(), strict=True)])
