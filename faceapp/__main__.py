@@ -1,19 +1,28 @@
 """The `adsum` command."""
 
 import os
+import secrets
 import sys
+import tempfile
 from importlib.metadata import version
+
+from faceapp.ops.ports import free_port
 
 
 def main() -> None:
     arguments = sys.argv[1:]
-    if arguments in (["--version"], ["version"]):
-        sys.stdout.write(f"Adsum {version('adsum')}\n")
-        return
-    # Both are needed before the settings load, which the import below sets off.
     os.environ["DJANGO_SETTINGS_MODULE"] = "faceapp.settings"
-    if arguments[:1] == ["demo"]:
-        os.environ["ADSUM_DEMO"] = "1"
+    # The settings read the environment once, so a command that needs a site of its own says so first.
+    match arguments:
+        case ["version" | "--version"]:
+            sys.stdout.write(f"Adsum {version('adsum')}\n")
+            return
+        case ["demo", *_]:
+            os.environ["ADSUM_DEMO"] = "1"
+        case ["bench", *_]:
+            scratch = f"{tempfile.gettempdir()}/adsum-bench-{secrets.token_hex(6)}"
+            os.environ.update(ADSUM_DEMO="1", ADSUM_DATA_DIR=scratch, ADSUM_PORT=str(free_port()))
+
     from faceapp.ops import launcher
 
     launcher.run(arguments)

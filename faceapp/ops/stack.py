@@ -1,9 +1,7 @@
 """A whole site on one machine: its servers and processes, kept alive until a signal stops them."""
 
-import errno
 import logging
 import signal
-import socket
 import sys
 import time
 from collections.abc import Iterator, Mapping
@@ -12,9 +10,9 @@ from functools import partial
 from typing import NoReturn
 
 from faceapp import environment
+from faceapp.ops import ports
 from faceapp.ops.embedded import servers
 from faceapp.ops.embedded.folder import claim
-from faceapp.ops.errors import SetupError
 from faceapp.ops.processes import Child
 
 log = logging.getLogger(__name__)
@@ -27,7 +25,7 @@ def adsum(*arguments: str) -> list[str]:
 
 
 def web(host: str, port: int, env: Mapping[str, str] | None = None) -> Child:
-    return Child("web", adsum("web"), is_ready=partial(_listens, host, port), options={"env": env})
+    return Child("web", adsum("web"), is_ready=partial(ports.listens, host, port), options={"env": env})
 
 
 def worker(env: Mapping[str, str] | None = None) -> Child:
@@ -61,40 +59,20 @@ def keep_alive(children: list[Child]) -> NoReturn:
                 child.start()
 
 
-@contextmanager
-def until_stopped() -> Iterator[None]:
-    """Leave the block quietly on Ctrl-C or SIGTERM. A second signal does not interrupt the clearing up."""
+def interrupt_on_signals() -> None:
+    """Treat SIGTERM as Ctrl-C. A second signal does not interrupt the clearing up."""
 
-    def stop(*_: object) -> NoReturn:
+    def interrupt(*_: object) -> NoReturn:
         for number in STOP_SIGNALS:
             signal.signal(number, signal.SIG_IGN)
         raise KeyboardInterrupt
 
     for number in STOP_SIGNALS:
-        signal.signal(number, stop)
+        signal.signal(number, interrupt)
+
+
+@contextmanager
+def until_stopped() -> Iterator[None]:
+    interrupt_on_signals()
     with suppress(KeyboardInterrupt):
         yield
-
-
-def require_free_port(host: str, port: int) -> None:
-    try:
-        socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
-    except OSError as error:
-        if error.errno == errno.EADDRINUSE:
-            raise SetupError(
-                f"Port {port} is in use. Stop the program that has it, or set ADSUM_PORT."
-            ) from error
-        raise SetupError(f"Cannot listen on {host} port {port}: {error.strerror}.") from error
-
-
-def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return int(probe.getsockname()[1])
-
-
-def _listens(host: str, port: int) -> bool:
-    try:
-        socket.create_connection((host, port), timeout=1).close()
-    except OSError:
-        return False
-    return True

@@ -12,7 +12,7 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
 from faceapp import environment
-from faceapp.ops import health, logs, stack, weights
+from faceapp.ops import health, logs, ports, stack, weights
 from faceapp.ops.embedded.folder import create
 from faceapp.vision.weights import WeightsError
 
@@ -29,7 +29,7 @@ def run_site(welcome: Callable[[], str]) -> None:
     logs.configure("serve")
     with stack.until_stopped(), ExitStack() as running:
         children = running.enter_context(stack.embedded_servers())
-        stack.require_free_port(environment.HOST, environment.PORT)
+        ports.require_free(environment.HOST, environment.PORT)
         prepare()
         web = running.enter_context(stack.web(environment.HOST, environment.PORT))
         greeting = welcome()

@@ -9,7 +9,7 @@ import httpx
 import pytest
 from django.urls import reverse
 
-from faceapp.ops import stack
+from faceapp.ops import ports, stack
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ def wait_until(condition, seconds=60):
 
 @pytest.fixture(scope="session")
 def running_site(django_db_setup, data_folder):
-    port = stack.free_port()
+    port = ports.free_port()
     env = os.environ | {"ADSUM_PORT": str(port)}
     web = stack.web("127.0.0.1", port, env)
     web.log = data_folder.path / "site.log"

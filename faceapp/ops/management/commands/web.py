@@ -3,7 +3,7 @@ from typing import Any
 from django.core.management import BaseCommand
 
 from faceapp import environment
-from faceapp.ops import roles, stack
+from faceapp.ops import ports, roles
 
 
 class Command(BaseCommand):
@@ -11,5 +11,5 @@ class Command(BaseCommand):
     requires_system_checks = []
 
     def handle(self, **options: Any) -> None:
-        stack.require_free_port(environment.HOST, environment.PORT)
+        ports.require_free(environment.HOST, environment.PORT)
         roles.web()
