@@ -13,7 +13,15 @@ import platformdirs
 
 DEMO = bool(os.environ.get("ADSUM_DEMO"))
 # The demo stays on loopback, and away from a real school's servers, mail and key.
-_NOT_FOR_THE_DEMO = {"HOST", "SITE_URL", "DATABASE_URL", "BROKER_URL", "EMAIL_URL", "SECRET_KEY"}
+_NOT_FOR_THE_DEMO = {
+    "HOST",
+    "SITE_URL",
+    "DATABASE_URL",
+    "BROKER_URL",
+    "EMAIL_URL",
+    "SECRET_KEY",
+    "OIDC_ISSUER",
+}
 
 
 def _text(name: str, default: object = "", pattern: str = ".*", expected: str = "") -> str:
@@ -87,3 +95,10 @@ CELERY_BROKER_URL = re.sub("^unix:", "redis+socket:", BROKER_URL)
 _email_url = _text("EMAIL_URL", "", r"smtp(s|\+tls|\+ssl)?://.+", "like smtp+tls://user:password@host:587")
 EMAIL = environ.Env.email_url_config(_email_url) if _email_url else None
 EMAIL_FROM = _text("EMAIL_FROM")
+
+OIDC_ISSUER = _text("OIDC_ISSUER", "", "https?://.+", "an address, such as https://login.example.edu")
+OIDC_CLIENT_ID = _text("OIDC_CLIENT_ID")
+OIDC_CLIENT_SECRET = _text("OIDC_CLIENT_SECRET")
+OIDC_LABEL = _text("OIDC_LABEL")
+if OIDC_ISSUER and not OIDC_CLIENT_ID:
+    sys.exit("ADSUM_OIDC_ISSUER needs ADSUM_OIDC_CLIENT_ID as well.")

@@ -44,8 +44,8 @@ def _event(record: logging.LogRecord) -> dict[str, object]:
         return {"message": "request failed", "method": request.method, "route": route, "status": status}
     if record.name == "celery.app.trace" and (task := getattr(record, "data", None)):
         return {"message": "task failed", "task": task.get("name")}
-    if record.name == "asyncio":
-        # After its first line comes the repr of a task, and with it the error's own words.
+    if record.name.startswith(("asyncio", "celery")):
+        # After the first line these quote a task, with its arguments or its error's own words.
         return {"message": record.getMessage().partition("\n")[0]}
     return {"message": record.getMessage()}
 

@@ -19,6 +19,7 @@ from faceapp.checkin import jobs
 from faceapp.checkin import worker as face_worker
 from faceapp.ops import logs
 
+LOOPBACK = ["127.0.0.1", "::1", "localhost"]
 SOCKET_MESSAGE_BYTES = 512 * 1024
 # Giving up on a reconnection soon makes the next request start a new one, with no long back-off.
 POOL = {"min_size": 2, "max_size": 20, "timeout": 8, "reconnect_timeout": 3}
@@ -42,7 +43,8 @@ def web() -> None:
         access_log=False,
         server_header=False,
         proxy_headers=settings.SITE_URL.startswith("https:"),
-        forwarded_allow_ips="*",
+        # A site that listens beyond loopback has its proxy on another host, whose address we cannot know.
+        forwarded_allow_ips=LOOPBACK if environment.HOST in LOOPBACK else "*",
         timeout_graceful_shutdown=3,
         ws_max_size=SOCKET_MESSAGE_BYTES,
         ws_per_message_deflate=False,

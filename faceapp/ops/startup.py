@@ -12,6 +12,7 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
 from faceapp import environment
+from faceapp.accounts.services import links
 from faceapp.ops import health, logs, ports, stack, weights
 from faceapp.ops.embedded.folder import create
 from faceapp.vision.weights import WeightsError
@@ -40,6 +41,16 @@ def run_site(welcome: Callable[[], str]) -> None:
         say(f"\n{greeting}\n{shortage}\nPress Ctrl-C to stop.")
         children.append(running.enter_context(stack.scheduler()))
         stack.keep_alive(children)
+
+
+def welcome_to_school() -> str:
+    greeting = f"Adsum is running at {settings.SITE_URL}, with its data in {settings.DATA_DIR}"
+    return "\n\n".join(filter(None, [greeting, set_up_invitation()]))
+
+
+def set_up_invitation() -> str:
+    link = links.first_administrator_link()
+    return f"Open this link to create the administrator. It works once:\n\n  {link}" if link else ""
 
 
 def prepare() -> None:

@@ -1,6 +1,5 @@
 from typing import Any
 
-from django.conf import settings
 from django.core.management import BaseCommand
 
 from faceapp.ops import startup
@@ -11,4 +10,4 @@ class Command(BaseCommand):
     requires_system_checks = []
 
     def handle(self, **options: Any) -> None:
-        startup.run_site(lambda: f"Adsum is running at {settings.SITE_URL}")
+        startup.run_site(startup.welcome_to_school)

@@ -1,0 +1,1 @@
+"""The demo school. Everyone in it is made up."""
