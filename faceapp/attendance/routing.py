@@ -1,3 +1,5 @@
-from django.urls import URLPattern
+from django.urls import path
 
-websocket_urlpatterns: list[URLPattern] = []
+from faceapp.attendance.consumers import LessonConsumer
+
+websocket_urlpatterns = [path("ws/lessons/<int:lesson_id>/", LessonConsumer.as_asgi(), name="lesson")]  # type: ignore[arg-type]

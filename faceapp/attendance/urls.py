@@ -1,4 +1,23 @@
-from django.urls import URLPattern
+from django.urls import include, path
+
+from faceapp.attendance.views import lesson, marks, projector
 
 app_name = "attendance"
-urlpatterns: list[URLPattern] = []
+
+of_a_lesson = [
+    path("", lesson.page, name="lesson"),
+    path("open/", lesson.open_lesson, name="open"),
+    path("close/", lesson.close_lesson, name="close"),
+    path("projector/", projector.page, name="projector"),
+    path("marks/<int:member_id>/", marks.mark, name="mark"),
+    path("rest/", marks.mark_the_rest, name="mark_the_rest"),
+    path("confirm/", marks.confirm, name="confirm"),
+    path("undo/", marks.undo, name="undo"),
+    path("spot-check/", marks.spot_check, name="spot_check"),
+    path("join-requests/<int:join_request_id>/", marks.answer_join_request, name="join_request"),
+]
+
+urlpatterns = [
+    path("courses/<int:course_id>/start/", lesson.start_now, name="start_now"),
+    path("lessons/<int:lesson_id>/", include(of_a_lesson)),
+]

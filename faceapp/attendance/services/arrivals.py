@@ -4,15 +4,23 @@ from datetime import datetime
 
 from django.db import transaction
 
+from faceapp.accounts.models import User
 from faceapp.attendance.models import Mark, Method, Status, Wait
 from faceapp.attendance.services.ledger import Batch, lock, status_on_arrival
 from faceapp.courses.models import Lesson, Member
 
 
 @transaction.atomic
-def arrive(lesson: Lesson, member: Member, at: datetime, method: Method, wait: Wait | None = None) -> Mark:
+def arrive(
+    lesson: Lesson,
+    member: Member,
+    at: datetime,
+    method: Method,
+    wait: Wait | None = None,
+    by: User | None = None,
+) -> Mark:
     """Record an arrival without a face. With a reason to wait, it waits for the teacher or a face check."""
-    batch = Batch(lock(lesson), member.student)
+    batch = Batch(lock(lesson), by or member.student)
     mark = _with_arrival(lesson, member, at)
     if mark.is_replaceable:
         mark.wait = wait or ""

@@ -14,7 +14,8 @@ from faceapp.attendance import codes, live
 from faceapp.attendance.models import JoinRequest, Mark, Method, Ticket, Wait
 from faceapp.attendance.services.arrivals import arrive
 from faceapp.attendance.services.ledger import lock
-from faceapp.courses.models import Lesson, Member
+from faceapp.attendance.services.marking import members_of
+from faceapp.courses.models import Lesson
 
 LIFETIME = timedelta(minutes=5)
 GUESSES = Limit("room code", tries=10, period=timedelta(minutes=5))
@@ -58,9 +59,11 @@ def spend(browser: str, student: User, has_face: bool) -> Mark | JoinRequest:
         raise Refusal(_("That scan was used or is over five minutes old. Scan the code on the screen again."))
     if lesson.cancelled:
         raise Refusal(_("This lesson is cancelled."))
+    if student.is_staff:
+        raise Refusal(_("The room code is for students, and you are signed in as staff."))
     tickets.update(spent_by=student)
 
-    member = Member.objects.expected_at(lesson).select_related("student").filter(student=student).first()
+    member = members_of(lesson).select_related("student").filter(student=student).first()
     if member is None:
         live.announce(lesson.pk)
         return lesson.join_requests.get_or_create(student=student, defaults={"arrived_at": first.scanned_at})[

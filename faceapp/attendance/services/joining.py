@@ -1,0 +1,28 @@
+"""Answering a student who checked in without being on the roster."""
+
+from django.db import transaction
+
+from faceapp.accounts.models import User
+from faceapp.attendance import live
+from faceapp.attendance.models import JoinRequest, Method
+from faceapp.attendance.services.arrivals import arrive
+from faceapp.audit import services as audit
+from faceapp.courses.services.members import admit
+
+
+@transaction.atomic
+def accept(request: JoinRequest, by: User) -> None:
+    member = admit(request.lesson, request.student, by)
+    arrive(request.lesson, member, request.arrived_at, Method.CONFIRMED, by=by)
+    _end(request, "join_request.accepted", by)
+
+
+@transaction.atomic
+def decline(request: JoinRequest, by: User) -> None:
+    _end(request, "join_request.declined", by)
+
+
+def _end(request: JoinRequest, action: str, by: User) -> None:
+    audit.record(action, actor=by, subject=request.student, lesson=request.lesson_id)
+    live.announce(request.lesson_id)
+    request.delete()

@@ -1,0 +1,83 @@
+"""The teacher's live page, and opening and closing from it."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRefresh
+
+from faceapp.accounts.access import signed_in
+from faceapp.attendance import forms, roll
+from faceapp.attendance.models import Status
+from faceapp.attendance.services import lessons
+from faceapp.attendance.services.ledger import Batch
+from faceapp.courses.access import managed_course, managed_lesson
+from faceapp.courses.models import Lesson
+
+
+def page(request: HttpRequest, lesson_id: int) -> HttpResponse:
+    lesson = managed_lesson(signed_in(request), lesson_id)
+    if "HX-Request" in request.headers:
+        return changes(request, lesson)
+    return render(
+        request, "attendance/lesson.html", _context(lesson) | {"can_open": lessons.can_open(lesson)}
+    )
+
+
+def changes(request: HttpRequest, lesson: Lesson, done: Batch | None = None) -> HttpResponse:
+    """What a live page lacks. It says which change it saw last, and gets only the rows changed since."""
+    context = _context(lesson) | {"done": done, "swap": True}
+    if request.GET.get("outline") != context["outline"]:
+        return HttpResponseClientRefresh()
+    changed = roll.changed_since(lesson, max(forms.ids(request.GET, "seen"), default=0))
+    context["rows"] = [row for row in context["rows"] if row.member_id in changed]
+    return render(request, "attendance/changes.html", context)
+
+
+def _context(lesson: Lesson) -> dict[str, Any]:
+    # Read first: a change that slips in after it is then sent twice, not missed.
+    seen = roll.last_change(lesson)
+    rows = roll.rows(lesson)
+    members = hash(frozenset(row.member_id for row in rows))
+    return {
+        "lesson": lesson,
+        "course": lesson.course,
+        "seen": seen,
+        # What the page shows outside its live parts. When it differs, the page loads again.
+        "outline": f"{lesson.is_open}-{lesson.is_unclosed}-{lesson.cancelled}-{members}",
+        "rows": rows,
+        "counts": roll.counts(rows),
+        "waiting": [row for row in rows if row.status == Status.WAITING],
+        "join_requests": lesson.join_requests.select_related("student").order_by("arrived_at"),
+    }
+
+
+@require_POST
+def start_now(request: HttpRequest, course_id: int) -> HttpResponse:
+    teacher = signed_in(request)
+    lesson = lessons.start_now(managed_course(teacher, course_id), teacher)
+    return redirect("attendance:lesson", lesson.pk)
+
+
+@require_POST
+def open_lesson(request: HttpRequest, lesson_id: int) -> HttpResponse:
+    teacher = signed_in(request)
+    lessons.open_lesson(managed_lesson(teacher, lesson_id), teacher)
+    return redirect("attendance:lesson", lesson_id)
+
+
+@require_POST
+def close_lesson(request: HttpRequest, lesson_id: int) -> HttpResponse:
+    teacher = signed_in(request)
+    absent = lessons.close_lesson(managed_lesson(teacher, lesson_id), teacher)
+    with_absences = ngettext(
+        "Check-in is closed. %(count)d student is marked absent.",
+        "Check-in is closed. %(count)d students are marked absent.",
+        absent,
+    )
+    messages.success(request, with_absences % {"count": absent} if absent else _("Check-in is closed."))
+    return redirect("attendance:lesson", lesson_id)

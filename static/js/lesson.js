@@ -1,0 +1,74 @@
+// The teacher's live page: marks by tap or key, a filter, and rows that follow the server.
+
+import { request, showRoomCode, watch } from "./live.js";
+
+const KEYS = { p: "present", l: "late", e: "excused", a: "absent" };
+const byId = (id) => document.getElementById(id);
+const lesson = byId("lesson");
+const rows = () => [...lesson.querySelectorAll("#roll > li")];
+const plain = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+
+// Requests go one at a time, so that quick taps are saved in order.
+let sending = Promise.resolve();
+let marksInFlight = 0;
+let mustReload = false;
+
+function send(method, url, values) {
+  sending = sending.then(async () => {
+    const state = new URLSearchParams({ seen: byId("queues").dataset.seen, outline: lesson.dataset.outline });
+    const ok = await request(method, `${url}?${state}`, { source: lesson, swap: "none", values });
+    if (method === "POST") {
+      marksInFlight--;
+      byId("unsaved").hidden &&= Boolean(ok);
+    }
+    if (mustReload && !marksInFlight) location.reload();
+    filter();
+  });
+  return sending;
+}
+
+// The server asks for a reload when the roster or the lesson's state has changed. Taps still queued go first.
+lesson.addEventListener("htmx:beforeOnLoad", (event) => {
+  if (event.target === lesson && event.detail.xhr.getResponseHeader("HX-Refresh")) {
+    event.preventDefault();
+    event.detail.successful = mustReload = true;
+  }
+});
+
+function filter() {
+  if (!byId("roll")) return;
+  const [text, kinds] = [plain(byId("find").value.trim()), byId("show").value];
+  for (const row of rows()) {
+    const found = !text || plain(row.firstElementChild.textContent).includes(text);
+    row.hidden = !found || (kinds !== "" && !row.matches(kinds));
+  }
+}
+
+lesson.addEventListener("input", filter);
+
+lesson.addEventListener("click", ({ target }) => {
+  const button = target.closest("[data-post] button");
+  if (!button) return;
+  button.closest("details")?.removeAttribute("open");
+  marksInFlight++;
+  send("POST", button.closest("[data-post]").dataset.post, { [button.name]: button.value });
+});
+
+lesson.addEventListener("keydown", (event) => {
+  const row = event.target.closest("#roll > li");
+  if (!row || event.ctrlKey || event.metaKey || event.altKey) return;
+  const key = event.key.toLowerCase();
+  const shown = rows().filter((each) => !each.hidden);
+  const move = (step) => shown[shown.indexOf(row) + step]?.querySelector("button").focus();
+  if (Object.hasOwn(KEYS, key)) {
+    row.querySelector(`[value=${KEYS[key]}]`).click();
+    move(1);
+  } else if (key === "arrowdown") move(1);
+  else if (key === "arrowup") move(-1);
+  else if (key === "u") sending.then(() => byId("undo")?.click());
+  else return;
+  event.preventDefault();
+});
+
+watch(lesson.dataset.socket, () => send("GET", location.pathname));
+if (byId("room-code")) showRoomCode(byId("room-code"));

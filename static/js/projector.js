@@ -1,0 +1,3 @@
+import { showRoomCode, watch } from "./live.js";
+
+watch(document.querySelector("[data-socket]").dataset.socket, showRoomCode(document.getElementById("room-code")));

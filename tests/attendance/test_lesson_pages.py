@@ -1,0 +1,106 @@
+from collections import Counter
+from random import Random
+
+import pytest
+from django.urls import reverse
+from django.utils import timezone
+
+from faceapp.attendance import codes, roll
+from faceapp.attendance.models import Method, Status, Wait
+from faceapp.attendance.services import arrivals, marking
+from tests.support.cast import client_of, make_member, make_user
+
+HTMX = {"HX-Request": "true"}
+
+
+def add_members(course, count):
+    return [make_member(course, make_user(f"Student {number}")) for number in range(count)]
+
+
+def test_the_live_page_gets_only_the_rows_that_changed(lesson, teacher, member, classmate):
+    client, url = client_of(teacher), reverse("attendance:lesson", args=[lesson.pk])
+    page = client.get(url).context
+    arrivals.arrive(lesson, member, timezone.now(), Method.CODE)
+    answer = client.get(url, {"seen": page["seen"], "outline": page["outline"]}, headers=HTMX)
+    assert [(row.name, row.status) for row in answer.context["rows"]] == [("Sana Iqbal", "present")]
+
+
+def test_the_live_page_loads_again_when_the_roster_changes(lesson, teacher, member):
+    client, url = client_of(teacher), reverse("attendance:lesson", args=[lesson.pk])
+    outline = client.get(url).context["outline"]
+    add_members(lesson.course, 1)
+    assert client.get(url, {"outline": outline}, headers=HTMX)["HX-Refresh"] == "true"
+
+
+@pytest.mark.parametrize("name", ["lesson", "projector", "spot_check"])
+def test_queries_do_not_grow_with_the_class(lesson, teacher, name, django_assert_max_num_queries):
+    for member in add_members(lesson.course, 20):
+        arrivals.arrive(lesson, member, timezone.now(), Method.CODE, Wait.FACE_CHECK)
+    client = client_of(teacher)
+    with django_assert_max_num_queries(10):
+        assert client.get(reverse(f"attendance:{name}", args=[lesson.pk])).status_code == 200
+
+
+def test_a_name_stays_text(lesson, teacher):
+    member = make_member(lesson.course, make_user('<b>"x', "=1+1"))
+    arrivals.arrive(lesson, member, timezone.now(), Method.CODE, Wait.FACE_CHECK)
+    page = client_of(teacher).get(reverse("attendance:lesson", args=[lesson.pk])).text
+    assert "&lt;b&gt;&quot;x =1+1" in page
+    assert '<b>"x' not in page
+
+
+def test_the_projector_shows_the_code_and_no_name_or_outcome(lesson, teacher, member):
+    arrivals.arrive(lesson, member, timezone.now(), Method.CODE, Wait.FACE_CHECK)
+    page = client_of(teacher).get(reverse("attendance:projector", args=[lesson.pk]))
+    assert codes.lesson_of(page.context["code"], [lesson.pk], timezone.now()) == lesson.pk
+    assert "1 checked in" in page.text
+    assert "Sana" not in page.text
+    assert "aiting" not in page.text
+
+
+def test_the_spot_check_draws_from_every_route_and_favours_the_less_proven(lesson):
+    members = add_members(lesson.course, 31)
+    for member in members[:10]:
+        arrivals.arrive(lesson, member, timezone.now(), Method.CODE)
+    for number, member in enumerate(members[10:30]):
+        arrivals.recognise(lesson, member, timezone.now(), Method.FACE, new_face=number < 10)
+    random = Random(1)
+    draws = [roll.spot_check(lesson, random) for _ in range(60)]
+    drawn = Counter(members.index(mark.member) // 10 for draw in draws for mark in draw)
+    assert {len(draw) for draw in draws} == {5}
+    assert drawn[3] == 0
+    assert 0 < drawn[2] < min(drawn[0], drawn[1]) / 2
+
+
+def test_a_name_that_does_not_answer_becomes_absent_with_the_reason(lesson, teacher, member):
+    arrivals.arrive(lesson, member, timezone.now(), Method.CODE)
+    client_of(teacher).post(reverse("attendance:spot_check", args=[lesson.pk]), {"members": member.pk})
+    assert "spot check" in lesson.changes.get(status=Status.ABSENT).reason
+
+
+@pytest.mark.parametrize(("back", "followed"), [("/courses/", True), ("//example.org/", False), ("x", False)])
+def test_a_correction_returns_only_to_a_page_of_the_site(lesson, teacher, member, back, followed):
+    url = reverse("attendance:mark", args=[lesson.pk, member.pk], query={"next": back})
+    answer = client_of(teacher).post(url, {"status": "excused", "reason": "Doctor's note"})
+    assert (answer.url == back) is followed
+    assert lesson.changes.get().reason == "Doctor's note"
+
+
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [("mark_the_rest", {"status": "waiting"}), ("undo", {"batch": "x"}), ("confirm", {"members": "x"})],
+)
+def test_malformed_actions_change_nothing(lesson, teacher, member, name, data):
+    assert client_of(teacher).post(reverse(f"attendance:{name}", args=[lesson.pk]), data).status_code == 400
+    assert not lesson.marks.exists()
+
+
+def test_a_refusal_returns_to_the_page_with_its_reason(lesson, teacher, member):
+    marking.mark(lesson, member, Status.PRESENT, teacher)
+    lesson.course.lessons.update(cancelled=True)
+    page = reverse("attendance:lesson", args=[lesson.pk])
+    answer = client_of(teacher).post(
+        reverse("attendance:open", args=[lesson.pk]), headers={"Referer": page}, follow=True
+    )
+    assert answer.redirect_chain == [(page, 302)]
+    assert "This lesson is cancelled." in answer.text

@@ -1,0 +1,144 @@
+from datetime import timedelta
+
+import pytest
+from django.db import transaction
+from django.utils import timezone
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from faceapp.accounts.refusal import Refusal
+from faceapp.attendance.models import Method, Status, Wait
+from faceapp.attendance.services import arrivals, marking
+from faceapp.attendance.services.lessons import close_lesson, open_lesson
+from tests.support.cast import make_course, make_lesson, make_member
+
+
+def state(lesson, member):
+    return lesson.marks.filter(member=member).values_list("status", "method").first()
+
+
+def minutes(count):
+    return timezone.now() + timedelta(minutes=count)
+
+
+@pytest.mark.parametrize(
+    ("starts_in", "arrives_in", "status"),
+    [(0, 9, "present"), (0, 11, "late"), (-30, 9, "present"), (-30, 11, "late"), (30, 39, "present")],
+)
+def test_lateness_counts_from_the_later_of_start_and_opening(teacher, member, starts_in, arrives_in, status):
+    lesson = open_lesson(make_lesson(member.course, timedelta(minutes=starts_in)), teacher)
+    assert arrivals.arrive(lesson, member, minutes(arrives_in), Method.CODE).status == status
+
+
+def test_a_slow_face_check_makes_nobody_late(lesson, member):
+    arrivals.arrive(lesson, member, minutes(9), Method.CODE, Wait.FACE_CHECK)
+    arrivals.recognise(lesson, member, minutes(20), Method.FACE)
+    assert state(lesson, member) == (Status.PRESENT, Method.FACE)
+
+
+def test_confirming_judges_each_arrival_by_its_own_time(lesson, teacher, member, classmate):
+    other = classmate.memberships.get()
+    arrivals.arrive(lesson, member, minutes(1), Method.CODE, Wait.FACE_CHECK)
+    arrivals.arrive(lesson, other, minutes(20), Method.NAME, Wait.NAME_PICKED)
+    marking.confirm(lesson, [other.pk], teacher)
+    assert (state(lesson, member)[0], state(lesson, other)[0]) == (Status.WAITING, Status.LATE)
+
+
+def test_a_teachers_mark_stands(lesson, teacher, member):
+    marking.mark(lesson, member, Status.ABSENT, teacher)
+    arrivals.arrive(lesson, member, minutes(0), Method.CODE)
+    arrivals.recognise(lesson, member, minutes(0), Method.FACE)
+    marking.mark_from_photo(lesson, [member.pk], teacher)
+    assert state(lesson, member) == (Status.ABSENT, Method.TEACHER)
+
+
+def test_a_check_in_replaces_an_absence_set_in_bulk(lesson, teacher, member):
+    marking.mark_the_rest(lesson, Status.ABSENT, teacher)
+    arrivals.arrive(lesson, member, minutes(0), Method.CODE)
+    assert state(lesson, member) == (Status.PRESENT, Method.CODE)
+
+
+def test_every_change_keeps_who_and_why(lesson, teacher, member):
+    arrivals.arrive(lesson, member, minutes(0), Method.CODE)
+    marking.mark(lesson, member, Status.EXCUSED, teacher, "Left for the dentist")
+    assert list(lesson.changes.order_by("pk").values_list("by", "old_status", "status", "reason")) == [
+        (member.student_id, "", "present", ""),
+        (teacher.pk, "present", "excused", "Left for the dentist"),
+    ]
+
+
+def test_undo_spares_marks_that_changed_since(lesson, teacher, member, classmate):
+    batch = marking.mark_the_rest(lesson, Status.ABSENT, teacher)
+    arrivals.arrive(lesson, member, minutes(0), Method.CODE)
+    marking.undo(lesson, batch.id, teacher)
+    assert list(lesson.marks.values_list("member", "status")) == [(member.pk, Status.PRESENT)]
+
+
+def test_undo_does_not_lose_a_check_in_that_the_mark_hid(lesson, teacher, member):
+    batch = marking.mark(lesson, member, Status.ABSENT, teacher)
+    arrivals.arrive(lesson, member, minutes(0), Method.CODE)
+    marking.undo(lesson, batch.id, teacher)
+    assert state(lesson, member)[0] == Status.WAITING
+
+
+def test_only_the_lessons_members_can_be_marked(lesson, teacher, outsider):
+    with pytest.raises(Refusal, match="not on this lesson's roster"):
+        marking.mark(lesson, make_member(make_course(teacher), outsider), Status.PRESENT, teacher)
+
+
+def test_a_cancelled_lesson_takes_no_marks(teacher, member):
+    with pytest.raises(Refusal, match="cancelled"):
+        marking.mark(make_lesson(member.course, cancelled=True), member, Status.PRESENT, teacher)
+
+
+@pytest.mark.parametrize(
+    ("starts_in", "status", "held", "is_open"),
+    [
+        (0, Status.PRESENT, True, True),
+        (0, Status.EXCUSED, False, False),
+        (24, Status.ABSENT, False, False),
+        (-24, Status.PRESENT, True, False),
+    ],
+)
+def test_taking_the_register_by_hand_counts_the_lesson_as_held(
+    teacher, member, classmate, starts_in, status, held, is_open
+):
+    lesson = make_lesson(member.course, timedelta(hours=starts_in))
+    marking.mark(lesson, member, status, teacher)
+    lesson.refresh_from_db()
+    assert (lesson.opened_at is not None, lesson.is_open, lesson.marks.count()) == (held, is_open, 1)
+
+
+STEPS = ["code", "code and wait", "face", "confirm", "rest absent", "rest present", "close", "open", "undo"]
+
+
+@settings(max_examples=25, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.lists(st.sampled_from(STEPS), max_size=8))
+def test_whoever_checked_in_is_never_absent_and_keeps_their_first_time(lesson, teacher, member, steps):
+    with transaction.atomic():
+        batches, times = [], []
+        for number, step in enumerate(steps):
+            at = minutes(number * 3)
+            match step:
+                case "code" | "code and wait":
+                    arrivals.arrive(
+                        lesson, member, at, Method.CODE, Wait.FACE_CHECK if "wait" in step else None
+                    )
+                    times.append(at)
+                case "face":
+                    arrivals.recognise(lesson, member, at, Method.FACE)
+                    times.append(at)
+                case "confirm":
+                    batches.append(marking.confirm(lesson, [member.pk], teacher))
+                case "rest absent" | "rest present":
+                    batches.append(marking.mark_the_rest(lesson, Status(step.split()[1]), teacher))
+                case "close" | "open":
+                    (close_lesson if step == "close" else open_lesson)(lesson, teacher)
+                case "undo" if batches:
+                    marking.undo(lesson, batches.pop().id, teacher)
+        if times:
+            mark = lesson.marks.get()
+            assert (mark.status != Status.ABSENT, mark.arrived_at) == (True, times[0])
+        history = list(lesson.changes.order_by("pk").values_list("old_status", "status"))
+        assert [old for old, _ in history] == ["", *(new for _, new in history)][:-1]
+        transaction.set_rollback(True)

@@ -1,0 +1,131 @@
+from datetime import timedelta
+
+import pytest
+import time_machine
+from django.utils import timezone
+
+from faceapp.accounts.refusal import Refusal
+from faceapp.attendance import codes
+from faceapp.attendance.models import JoinRequest, Method, Status, Wait
+from faceapp.attendance.services import joining, tickets
+from faceapp.attendance.services.lessons import close_lesson, open_lesson
+from tests.support.cast import make_lesson
+
+
+def later(**delay):
+    return time_machine.travel(timezone.now() + timedelta(**delay))
+
+
+def scan(lesson, browser="phone"):
+    return tickets.scan(lesson.pk, codes.current(lesson.pk, timezone.now()).token, browser)
+
+
+def check_in(lesson, student, browser="phone", has_face=False):
+    scan(lesson, browser)
+    return tickets.spend(browser, student, has_face)
+
+
+def test_the_code_alone_marks_a_student_without_a_face(lesson, student):
+    mark = check_in(lesson, student)
+    assert (mark.status, mark.method) == (Status.PRESENT, Method.CODE)
+
+
+def test_a_student_with_a_face_waits_for_its_check(lesson, student):
+    mark = check_in(lesson, student, has_face=True)
+    assert (mark.status, mark.wait) == (Status.WAITING, Wait.FACE_CHECK)
+
+
+def test_a_course_may_have_the_code_alone_wait(lesson, student):
+    lesson.course.code_alone_waits = True
+    lesson.course.save()
+    assert check_in(lesson, student).wait == Wait.COURSE_RULE
+
+
+def test_a_second_account_from_one_browser_waits(lesson, student, classmate):
+    assert check_in(lesson, student).status == Status.PRESENT
+    assert check_in(lesson, classmate).wait == Wait.SHARED_BROWSER
+
+
+def test_a_slow_sign_in_keeps_the_time_of_the_scan(lesson, student):
+    with later(minutes=9):
+        ticket = scan(lesson)
+    with later(minutes=13):
+        mark = tickets.spend("phone", student, has_face=False)
+    assert (mark.status, mark.arrived_at) == (Status.PRESENT, ticket.scanned_at)
+
+
+def test_a_ticket_replaces_the_absence_of_a_lesson_that_closed_during_sign_in(lesson, student, classmate):
+    check_in(lesson, classmate, "tablet")
+    scan(lesson)
+    assert close_lesson(lesson, lesson.course.teachers.get()) == 1
+    assert tickets.spend("phone", student, has_face=False).status == Status.PRESENT
+
+
+def test_checking_in_twice_makes_one_mark_with_the_first_time(lesson, student):
+    first = check_in(lesson, student)
+    with later(minutes=30):
+        check_in(lesson, student, "laptop")
+    mark = lesson.marks.get()
+    assert (mark.status, mark.arrived_at) == (Status.PRESENT, first.arrived_at)
+
+
+def test_a_ticket_lasts_five_minutes(lesson, student):
+    scan(lesson)
+    with later(minutes=5, seconds=1), pytest.raises(Refusal, match="five minutes"):
+        tickets.spend("phone", student, has_face=False)
+
+
+def test_a_ticket_serves_one_browser_and_one_account(lesson, student, classmate):
+    scan(lesson)
+    scan(lesson)
+    with pytest.raises(Refusal):
+        tickets.spend("another phone", student, has_face=False)
+    tickets.spend("phone", student, has_face=False)
+    with pytest.raises(Refusal):
+        tickets.spend("phone", classmate, has_face=False)
+
+
+def test_a_scan_before_the_lesson_opens_does_not_block_a_later_one(course, teacher, student):
+    lesson = make_lesson(course)
+    with pytest.raises(Refusal, match="not open"):
+        scan(lesson)
+    open_lesson(lesson, teacher)
+    assert check_in(lesson, student).status == Status.PRESENT
+
+
+def test_an_old_qr_code_earns_no_ticket(lesson):
+    token = codes.current(lesson.pk, timezone.now()).token
+    with later(minutes=1), pytest.raises(Refusal, match="changed"):
+        tickets.scan(lesson.pk, token, "phone")
+
+
+def test_guesses_are_limited_by_account_for_a_while(lesson, student, classmate):
+    def type_the_code(who):
+        return tickets.type_code(codes.current(lesson.pk, timezone.now()).typed, who, "phone")
+
+    for _ in range(tickets.GUESSES.tries):
+        type_the_code(student)
+        with pytest.raises(Refusal, match="not the code"):
+            tickets.type_code("AAAAAA", student, "phone")
+    with pytest.raises(Refusal, match="Too many"):
+        type_the_code(student)
+    assert type_the_code(classmate).lesson == lesson
+    with later(minutes=6):
+        assert type_the_code(student).lesson == lesson
+
+
+def test_a_request_to_join_keeps_its_time(lesson, teacher, outsider):
+    request = check_in(lesson, outsider)
+    assert isinstance(request, JoinRequest)
+    assert not lesson.marks.exists()
+    with later(minutes=40):
+        joining.accept(request, teacher)
+    mark = lesson.marks.get(member__student=outsider)
+    assert (mark.status, mark.arrived_at) == (Status.PRESENT, request.arrived_at)
+    assert not lesson.join_requests.exists()
+
+
+def test_a_declined_request_leaves_no_member(lesson, teacher, outsider):
+    joining.decline(check_in(lesson, outsider), teacher)
+    assert not lesson.join_requests.exists()
+    assert not outsider.memberships.exists()
