@@ -118,6 +118,9 @@ class Member(models.Model):
     def __str__(self) -> str:
         return str(self.student)
 
+    def has_left(self, today: date) -> bool:
+        return self.left_on is not None and self.left_on <= today
+
 
 class LessonQuerySet(models.QuerySet["Lesson"]):
     def open(self) -> LessonQuerySet:

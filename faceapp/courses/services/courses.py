@@ -6,6 +6,7 @@ from django.db import transaction
 from django.db.models.functions import TruncDate
 from django.utils.translation import gettext as _
 
+from faceapp.accounts import sockets
 from faceapp.accounts.models import User
 from faceapp.accounts.refusal import Refusal
 from faceapp.audit import services as audit
@@ -41,6 +42,7 @@ def remove_teacher(course: Course, teacher: User, by: User) -> None:
     if not lock(course).teachers.exclude(pk=teacher.pk).exists():
         raise Refusal(_("A course needs a teacher. Add another one first."))
     course.teachers.remove(teacher)
+    sockets.recheck(teacher.pk)
     audit.record("course.teacher_removed", actor=by, subject=teacher, course=course.pk)
 
 

@@ -18,7 +18,8 @@ def is_referred_to(model: type[Model]) -> Q:
     """True of the rows that a mark, an excuse or any other record points at."""
     condition = Q(pk__in=[])
     for relation in model._meta.get_fields(include_hidden=True):
-        if isinstance(relation, ManyToOneRel):
+        # A one-to-one row is a total worked out from the records, not a record itself.
+        if isinstance(relation, ManyToOneRel) and relation.one_to_many:
             records = relation.field.model._base_manager.filter(**{relation.field.name: OuterRef("pk")})
             condition |= Exists(records)
     return condition

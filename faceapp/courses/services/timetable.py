@@ -1,5 +1,6 @@
 """The weekly timetable and the holidays."""
 
+from collections.abc import Iterable
 from datetime import date
 
 from django.db import transaction
@@ -13,12 +14,13 @@ from faceapp.courses.services.planning import lock, loose_lessons, replan, repla
 
 
 @transaction.atomic
-def save_slot(slot: Slot, by: User) -> None:
-    course = lock(slot.course)
-    for other in course.slots.filter(weekday=slot.weekday, group=slot.group).exclude(pk=slot.pk):
-        if _overlap(slot, other):
-            raise Refusal(_("That overlaps %(slot)s, which is already on the timetable.") % {"slot": other})
-    slot.save()
+def save_slots(course: Course, slots: Iterable[Slot], by: User) -> None:
+    course = lock(course)
+    for slot in slots:
+        for other in course.slots.filter(weekday=slot.weekday, group=slot.group).exclude(pk=slot.pk):
+            if _overlap(slot, other):
+                raise Refusal(_("That overlaps %(slot)s, which is on the timetable.") % {"slot": other})
+        slot.save()
     replan(course)
     audit.record("timetable.changed", actor=by, course=course.pk)
 

@@ -1,0 +1,70 @@
+from collections.abc import Callable
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from faceapp.courses.classlists import values
+from faceapp.courses.classlists.people import Entry
+from faceapp.courses.forms.parts import DayField, check_order, offer_groups
+from faceapp.courses.models import Course, Member
+
+
+class StudentForm(forms.Form):
+    given_name = forms.CharField(label=_("Given name"), max_length=150, required=False)
+    family_name = forms.CharField(label=_("Family name"), max_length=150, required=False)
+    student_id = forms.CharField(label=_("Student number"), max_length=64, required=False)
+    email = forms.EmailField(label=_("E-mail address"), max_length=254, required=False)
+    joined_on = DayField(label=_("Joins on"), help_text=_("Earlier lessons do not count for them."))
+
+    def __init__(self, course: Course, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        offer_groups(self, course, none=str(_("No group")))
+
+    def clean(self) -> None:
+        cleaners: dict[str, Callable[[str], str]] = {
+            "given_name": values.name,
+            "family_name": values.name,
+            "student_id": values.student_id,
+            "email": str.lower,
+        }
+        for name, clean in cleaners.items():
+            try:
+                self.cleaned_data[name] = clean(self.cleaned_data.get(name, ""))
+            except values.BadValue as cause:
+                self.add_error(name, str(cause))
+        if not self.errors and not any(self.cleaned_data[name] for name in cleaners):
+            self.add_error(None, _("Give a name, a student number or an e-mail address."))
+
+    def entry(self) -> Entry:
+        typed = self.cleaned_data
+        group = str(typed.get("group") or "")
+        return Entry(typed["student_id"], typed["email"], typed["given_name"], typed["family_name"], group)
+
+
+class MemberForm(forms.ModelForm[Member]):
+    class Meta:
+        model = Member
+        fields = ["group", "joined_on", "left_on"]
+        field_classes = {"joined_on": DayField, "left_on": DayField}
+        help_texts = {
+            "joined_on": _("Earlier lessons do not count."),
+            "left_on": _("Lessons from this day on do not count. Empty for a student who stays."),
+        }
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        offer_groups(self, self.instance.course, none=str(_("No group")))
+
+    def clean(self) -> None:
+        super().clean()
+        check_order(self, "joined_on", "left_on")
+
+
+class SelectionForm(forms.Form):
+    """The students who are ticked on the roster, and a group to move them to."""
+
+    def __init__(self, course: Course, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["members"] = forms.ModelMultipleChoiceField(course.members.all())
+        offer_groups(self, course, none=str(_("No group")))

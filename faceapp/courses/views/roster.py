@@ -1,0 +1,162 @@
+"""The roster, and what a teacher does to the students on it."""
+
+from copy import copy
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+from django.views.decorators.http import require_POST
+
+from faceapp.accounts.access import signed_in
+from faceapp.accounts.models import User
+from faceapp.accounts.refusal import Refusal
+from faceapp.accounts.services.invitations import invite, needs_invitation
+from faceapp.accounts.views.sheet import invitation_sheet
+from faceapp.courses import access
+from faceapp.courses.forms.parts import refusal_shown_on
+from faceapp.courses.forms.roster import MemberForm, SelectionForm, StudentForm
+from faceapp.courses.models import Course, Member
+from faceapp.courses.services import importing, members
+from faceapp.courses.views.search import named, search_words
+
+PAGE_SIZE = 50
+
+
+def roster(request: HttpRequest, course_id: int) -> HttpResponse:
+    user = signed_in(request)
+    course = access.managed_course(user, course_id)
+    groups = {str(group.pk): group for group in course.groups.order_by("name")}
+    found = _shown(course, request.GET.get("show", ""))
+    if group := groups.get(request.GET.get("show", "")):
+        found = found.filter(group=group)
+    for word in search_words(request):
+        known_as = named(word) | Q(student_id__icontains=word) | Q(email__icontains=word)
+        found = found.filter(student__in=User.objects.filter(known_as, memberships__course=course))
+    found = found.select_related("student", "group").order_by(
+        "student__family_name", "student__given_name", "pk"
+    )
+    newcomers = _newcomers(course)
+    context = {
+        "course": course,
+        "page": Paginator(found, PAGE_SIZE).get_page(request.GET.get("page")),
+        "groups": groups,
+        "is_empty": not course.members.exists(),
+        "newcomers": _count_newcomers(user, newcomers),
+    }
+    return render(request, "courses/roster.html", context)
+
+
+def _shown(course: Course, show: str) -> QuerySet[Member]:
+    today = course.today()
+    if show == "left":
+        return course.members.filter(left_on__lte=today)
+    staying = course.members.staying(today)
+    narrowed = {"new": Q(student__last_login=None), "ungrouped": Q(group=None)}
+    return staying.filter(narrowed.get(show, Q()))
+
+
+def _newcomers(course: Course) -> QuerySet[User]:
+    staying = course.members.staying(course.today())
+    return User.objects.filter(memberships__in=staying, last_login=None, is_active=True)
+
+
+def _holds_an_invitation() -> Q:
+    return Q(invitation__expires_at__gt=timezone.now())
+
+
+def _count_newcomers(user: User, newcomers: QuerySet[User]) -> dict[str, int]:
+    everyone = list(newcomers)
+    needing = {student.pk for student in everyone if needs_invitation(student)}
+    ours = needing & set(access.invitable(user, newcomers).values_list("pk", flat=True))
+    holding = needing & set(newcomers.filter(_holds_an_invitation()).values_list("pk", flat=True))
+    return {
+        "all": len(everyone),
+        "by_mail": len(everyone) - len(needing),
+        "to_invite": len(ours - holding),
+        "invited": len(ours & holding),
+        "elsewhere": len(needing - ours),
+    }
+
+
+@require_POST
+def invitations(request: HttpRequest, course_id: int) -> HttpResponse:
+    """For those who are ticked, for everyone again, or for those who hold none: a new one voids the old."""
+    user = signed_in(request)
+    course = access.managed_course(user, course_id)
+    students = _newcomers(course)
+    if "ticked" in request.POST:
+        students = students.filter(memberships__in=_selection(request, course).cleaned_data["members"])
+    elif "again" not in request.POST:
+        students = students.exclude(_holds_an_invitation())
+    slips = invite(access.invitable(user, students), user)
+    return invitation_sheet(request, slips, back=reverse("courses:roster", args=[course.pk]))
+
+
+def add(request: HttpRequest, course_id: int) -> HttpResponse:
+    user = signed_in(request)
+    course = access.managed_course(user, course_id)
+    form = StudentForm(course, request.POST or None, initial={"joined_on": members.joining_day(course)})
+    if form.is_valid():
+        with refusal_shown_on(form):
+            student = importing.add_student(course, form.entry(), form.cleaned_data["joined_on"], user)
+            messages.success(request, _("%(name)s is on the roster.") % {"name": student})
+            return redirect(
+                "courses:add_member" if "another" in request.POST else "courses:roster", course.pk
+            )
+    return render(request, "courses/add_member.html", {"course": course, "form": form})
+
+
+def edit(request: HttpRequest, member_id: int) -> HttpResponse:
+    user = signed_in(request)
+    member = access.managed_member(user, member_id)
+    form = MemberForm(request.POST or None, instance=copy(member))
+    if form.is_valid():
+        members.save_member(form.instance, user)
+        messages.success(request, _("Saved for %(name)s.") % {"name": member})
+        return redirect("courses:roster", member.course_id)
+    has_left = member.has_left(member.course.today())
+    context = {"course": member.course, "member": member, "has_left": has_left, "form": form}
+    return render(request, "courses/member.html", context)
+
+
+@require_POST
+def regroup(request: HttpRequest, course_id: int) -> HttpResponse:
+    user = signed_in(request)
+    course = access.managed_course(user, course_id)
+    chosen = _selection(request, course).cleaned_data
+    count = members.move_to_group(course, chosen["members"], chosen.get("group"), user)
+    messages.success(
+        request, ngettext("%(count)s student moved.", "%(count)s students moved.", count) % {"count": count}
+    )
+    return _back_to_roster(request, course)
+
+
+@require_POST
+def remove(request: HttpRequest, course_id: int) -> HttpResponse:
+    user = signed_in(request)
+    course = access.managed_course(user, course_id)
+    count = members.remove(course, _selection(request, course).cleaned_data["members"], user)
+    message = ngettext(
+        "%(count)s student removed. Any marks are kept.",
+        "%(count)s students removed. Any marks are kept.",
+        count,
+    )
+    messages.success(request, message % {"count": count})
+    return _back_to_roster(request, course)
+
+
+def _selection(request: HttpRequest, course: Course) -> SelectionForm:
+    form = SelectionForm(course, request.POST)
+    if not form.is_valid():
+        raise Refusal(_("Tick at least one student first."))
+    return form
+
+
+def _back_to_roster(request: HttpRequest, course: Course) -> HttpResponse:
+    return redirect(reverse("courses:roster", args=[course.pk], query=request.GET))
