@@ -25,6 +25,8 @@ class Use(models.TextChoices):
 
 # A template is kept for either of these. Adapting alone is no reason to have one.
 MAIN_USES = (Use.OWN_DEVICE, Use.IDENTIFY)
+# How long a face outlasts its last course, so that a short break does not mean enrolling again.
+BETWEEN_TERMS = timedelta(days=30)
 _DAYS = [MinValueValidator(1), MaxValueValidator(3 * 365)]
 
 
@@ -40,6 +42,16 @@ class Notice(models.Model):
 
     def __str__(self) -> str:
         return f"Notice {self.version}"
+
+    @property
+    def sections(self) -> list[list[str]]:
+        """Pairs of a heading and its paragraph."""
+        return [section.split("\n", 1) for section in self.text.split("\n\n")]
+
+    @property
+    def boxes(self) -> dict[str, list[str]]:
+        """Each use's label and explanation, in the order shown."""
+        return {use: self.choices[use].split("\n", 1) for use in Use.values}
 
 
 class Policy(models.Model):
@@ -65,6 +77,11 @@ class Policy(models.Model):
     @classmethod
     def current(cls) -> Policy:
         return cls.objects.select_related("notice").filter(pk=1).first() or cls(pk=1)
+
+    @property
+    def expiry(self) -> datetime:
+        """A consent given at this time or before has run out."""
+        return timezone.now() - timedelta(days=self.retention_days)
 
 
 class Guardian(models.Model):
@@ -102,10 +119,12 @@ class Ending(models.TextChoices):
     WITHDRAWN = "withdrawn", _("Withdrawn")
     REPLACED = "replaced", _("Replaced by a later choice")
     OBJECTED = "objected", _("A guardian objected")
+    LINK_CANCELLED = "link_cancelled", _("The school took back the guardian's link")
     RESET = "reset", _("An administrator reset the sign-in")
     EXPIRED = "expired", _("The retention period ended")
     UNUSED = "unused", _("Not used for a long time")
     LEFT = "left", _("No longer on any course")
+    DUPLICATE = "duplicate", _("The face seemed to be on another account too")
     TURNED_OFF = "turned_off", _("The school turned face features off")
     ERASED = "erased", _("The account was erased")
 
@@ -122,21 +141,23 @@ class ConsentQuerySet(models.QuerySet["Consent"]):
         policy = Policy.current()
         if not policy.enabled or policy.notice is None:
             return self.none()
-        current = Q(notice__edition=policy.notice.edition, given_at__gt=timezone.now() - _kept(policy))
+        agreed = self.live().filter(notice__edition=policy.notice.edition, given_at__gt=policy.expiry)
         everyone_is_adult = School.current().everyone_is_adult
-        objection = Guardian.objects.filter(child=OuterRef("person"), objected_at__isnull=False)
-        guardians = Consent.objects.live().filter(current, person=OuterRef("person"), guardian__isnull=False)
         allowed = Q(pk__in=[])
         for use in uses:
-            backed = Q(person__is_adult=True) | Exists(guardians.filter(uses__contains=[use])) & ~Exists(
-                objection
-            )
-            allowed |= Q(uses__contains=[use]) & (Q() if everyone_is_adult else backed)
-        return self.live().own().filter(current, allowed, person__is_active=True)
+            backed = Q() if everyone_is_adult else Q(person__is_adult=True) | _guardians_allow(agreed, use)
+            allowed |= Q(uses__contains=[use]) & backed
+        return agreed.own().filter(allowed, person__is_active=True)
 
 
-def _kept(policy: Policy) -> timedelta:
-    return timedelta(days=policy.retention_days)
+def _guardians_allow(agreed: ConsentQuerySet, use: str) -> Q:
+    """One guardian agreed to the use, and none left it out or objects."""
+    theirs = Q(person=OuterRef("person"), guardian__isnull=False)
+    return Q(
+        Exists(agreed.filter(theirs, uses__contains=[use])),
+        ~Exists(Consent.objects.live().filter(theirs).exclude(uses__contains=[use])),
+        ~Exists(Guardian.objects.filter(child=OuterRef("person"), objected_at__isnull=False)),
+    )
 
 
 class Consent(models.Model):
@@ -169,11 +190,12 @@ class Consent(models.Model):
     def __str__(self) -> str:
         return f"Consent {self.pk}"
 
-    def expires_at(self, policy: Policy) -> datetime:
-        return self.given_at + _kept(policy)
+    @property
+    def agreed_labels(self) -> list[str]:
+        return [str(Use(use).label) for use in self.agreed_uses]
 
-    def has_expired(self, policy: Policy) -> bool:
-        return self.expires_at(policy) <= timezone.now()
+    def expires_at(self, policy: Policy) -> datetime:
+        return self.given_at + timedelta(days=policy.retention_days)
 
 
 class Template(models.Model):
@@ -187,6 +209,9 @@ class Template(models.Model):
 
     def __str__(self) -> str:
         return f"Template {self.pk}"
+
+    def unused_at(self, policy: Policy) -> datetime:
+        return (self.matched_at or self.enrolled_at) + timedelta(days=policy.unused_days)
 
 
 class Addition(models.Model):

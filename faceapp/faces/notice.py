@@ -2,16 +2,18 @@
 
 from django.utils.translation import gettext as _
 
-from faceapp.faces.models import Policy, Use
+from faceapp.faces.models import BETWEEN_TERMS, Policy, Use
 
 
 def text(policy: Policy) -> str:
     """Plain paragraphs. The first line of each is its heading."""
     terms = {
-        "controller": policy.controller,
-        "contact": policy.contact,
+        "controller": " ".join(policy.controller.split()),
+        "contact": " ".join(policy.contact.split()),
         "retention": policy.retention_days,
         "unused": policy.unused_days,
+        "grace": BETWEEN_TERMS.days,
+        "addition": " ".join(policy.addition.split()),
     }
     paragraphs = [
         _(
@@ -28,29 +30,26 @@ def text(policy: Policy) -> str:
         _(
             "For how long\n"
             "Your template is deleted %(retention)s days after you agree, after %(unused)s days without use, "
-            "or when you leave your last course, whichever comes first. You can withdraw at any time under "
-            "“My data”, which deletes it at once. Your attendance marks stay."
+            "or when you leave your last course (at the latest %(grace)s days after it ends). You can "
+            "withdraw at any time under “My data”, which deletes it at once. Your attendance marks stay."
         ),
         _("Who is responsible\n%(controller)s. For questions or complaints: %(contact)s"),
     ]
-    own = [_("From the school\n%(addition)s") % {"addition": policy.addition}] if policy.addition else []
-    return "\n\n".join([paragraph % terms for paragraph in paragraphs] + own)
+    if terms["addition"]:
+        paragraphs.append(_("From the school\n%(addition)s"))
+    return "\n\n".join(paragraph % terms for paragraph in paragraphs)
 
 
-def choices(policy: Policy) -> dict[str, str]:
+def choices() -> dict[str, str]:
     """Each use's tick box: a label, then a line that explains it."""
-    identify = (
-        _("Identify me at a classroom kiosk or in a class photo")
-        if policy.class_photos
-        else _("Identify me at a classroom kiosk")
-    )
-    duplicates = _(
+    identify = _(
+        "Identify me at a classroom kiosk or in a class photo\n"
         "My face is compared with those of classmates who chose this too. The school also checks that it is "
         "not on a second account, and tells an administrator if it seems to be."
     )
     return {
         Use.OWN_DEVICE: _("Check me in on my own device\nMy face is compared with my own template only."),
-        Use.IDENTIFY: f"{identify}\n{duplicates}",
+        Use.IDENTIFY: identify,
         Use.ADAPT: _(
             "Let my template adapt\nA clear check-in may update it, so that glasses or a beard still work."
         ),

@@ -5,7 +5,7 @@ from enum import StrEnum
 from faceapp.accounts.models import User
 from faceapp.faces import pack
 from faceapp.faces.models import Ending, Policy, Template
-from faceapp.faces.services import consents, permits
+from faceapp.faces.services import consents, expiry, permits
 
 
 class State(StrEnum):
@@ -28,6 +28,7 @@ def state_of(person: User) -> State:
     last = person.consents.own().select_related("notice").order_by("pk").last()
     if consents.guardian_objects(person) or (last and last.ending in (Ending.DECLINED, Ending.WITHDRAWN)):
         return State.DECLINED
-    if last is None or last.ended_at or last.has_expired(policy):
-        return State.NOT_ASKED
+    if last is None or last.ended_at or last.given_at <= policy.expiry:
+        # The sweep would end a consent given without a course.
+        return State.NOT_ASKED if expiry.places().filter(student=person).exists() else State.OFF
     return State.WAITS_FOR_GUARDIAN if last.notice.edition == policy.notice.edition else State.PAUSED

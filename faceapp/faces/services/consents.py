@@ -1,8 +1,6 @@
 """Giving, narrowing and ending consent."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
-from datetime import datetime
 
 from django.db import transaction
 from django.db.models import Q
@@ -12,6 +10,7 @@ from django.utils.translation import gettext as _
 from faceapp.accounts.models import School, User
 from faceapp.accounts.refusal import Refusal
 from faceapp.audit import services as audit
+from faceapp.audit.models import Event
 from faceapp.faces import live
 from faceapp.faces.models import (
     MAIN_USES,
@@ -24,16 +23,7 @@ from faceapp.faces.models import (
     Template,
     Use,
 )
-from faceapp.faces.services import policy
-
-
-@dataclass(frozen=True)
-class Receipt:
-    number: int
-    """The id of the event in the audit log."""
-    at: datetime
-    uses: list[str]
-    template_deleted: bool
+from faceapp.faces.services import duplicates, policy
 
 
 def is_minor(person: User) -> bool:
@@ -61,19 +51,18 @@ def lock_notice(version: int) -> Notice:
     return current.notice
 
 
-@transaction.atomic
 def give(person: User, uses: Collection[str], version: int) -> Consent:
     """Record the signed-in person's own yes. A template from an earlier consent carries over."""
-    notice = lock_notice(version)
     if person.is_staff:
         raise Refusal(_("Face check-in is for students."))
-    before = lock(person)
-    if guardian_objects(person):
-        raise Refusal(_("A guardian has said no to face check-in. You can check in with the room code."))
-    consent = record_answer(person, None, notice, uses)
-    if before:
-        _forget_unless(person, consent.uses)
-    audit.record("consent.given", actor=person, subject=person, uses=consent.uses, notice=notice.version)
+    with transaction.atomic():
+        notice = lock_notice(version)
+        lock(person)
+        if guardian_objects(person):
+            raise Refusal(_("A guardian has said no to face check-in. You can check in with the room code."))
+        consent = record_answer(person, None, notice, uses)
+        audit.record("consent.given", actor=person, subject=person, uses=consent.uses, notice=notice.version)
+    duplicates.flag(person)
     return consent
 
 
@@ -82,11 +71,13 @@ def record_answer(person: User, guardian: Guardian | None, notice: Notice, uses:
     if not set(chosen) & set(MAIN_USES):
         raise Refusal(_("Tick at least one way to check in, or choose “No”."))
     person.consents.live().filter(guardian=guardian).update(ended_at=timezone.now(), ending=Ending.REPLACED)
-    return person.consents.create(guardian=guardian, notice=notice, agreed_uses=chosen, uses=chosen)
+    consent = person.consents.create(guardian=guardian, notice=notice, agreed_uses=chosen, uses=chosen)
+    _forget_unneeded(person)
+    return consent
 
 
 @transaction.atomic
-def decline(person: User) -> Receipt | None:
+def decline(person: User) -> Event | None:
     """Remember a no, so that the person is not asked again. It withdraws an earlier yes."""
     notice = policy.lock().notice
     if lock(person):
@@ -98,13 +89,13 @@ def decline(person: User) -> Receipt | None:
     return None
 
 
-def withdraw(person: User, use: str | None = None) -> Receipt | None:
-    """Withdraw one use or all of them. None when there was nothing to withdraw."""
+def withdraw(person: User, use: str | None = None) -> Event | None:
+    """Withdraw one use or all. The event is the receipt: None when there was nothing to withdraw."""
     return narrow(person, [use] if use else Use.values, Ending.WITHDRAWN, by=person)
 
 
 @transaction.atomic
-def narrow(person: User, uses: Collection[str], ending: Ending, by: User | None) -> Receipt | None:
+def narrow(person: User, uses: Collection[str], ending: Ending, by: User | None) -> Event | None:
     """Stop these uses. With no way to check in left, the whole consent ends."""
     consent = lock(person)
     stopped = [use for use in consent.uses if use in uses] if consent else []
@@ -114,32 +105,49 @@ def narrow(person: User, uses: Collection[str], ending: Ending, by: User | None)
     if not set(consent.uses) & set(MAIN_USES):
         return end(person, ending, by)
     consent.save(update_fields=["uses"])
-    _forget_unless(person, consent.uses)
-    event = audit.record("consent.narrowed", actor=by, subject=person, uses=stopped, reason=ending.value)
-    return Receipt(event.pk, event.at, stopped, template_deleted=False)
+    deleted = _forget_unneeded(person)
+    return audit.record(
+        "consent.narrowed",
+        actor=by,
+        subject=person,
+        uses=stopped,
+        reason=ending.value,
+        template_deleted=deleted,
+    )
 
 
 @transaction.atomic
-def end(person: User, ending: Ending, by: User | None = None) -> Receipt | None:
+def end(person: User, ending: Ending, by: User | None = None) -> Event | None:
     """End the person's consent and their guardians', and delete the template."""
     consent = lock(person)
     ended = person.consents.live().update(ended_at=timezone.now(), ending=ending)
-    deleted, _counts = Template.objects.filter(person=person).only("pk").delete()
+    deleted = _delete_template(person)
     if not ended and not deleted:
         return None
-    uses = consent.uses if consent else []
-    action = "consent.withdrawn" if ending == Ending.WITHDRAWN else "consent.ended"
-    event = audit.record(
-        action, actor=by, subject=person, uses=uses, reason=ending.value, template_deleted=bool(deleted)
-    )
     live.stop_attempts(live.group_of(person.pk))
-    return Receipt(event.pk, event.at, uses, bool(deleted))
+    action = "consent.withdrawn" if ending == Ending.WITHDRAWN else "consent.ended"
+    uses = consent.uses if consent else []
+    return audit.record(
+        action, actor=by, subject=person, uses=uses, reason=ending.value, template_deleted=deleted
+    )
 
 
-def _forget_unless(person: User, uses: Collection[str]) -> None:
-    """Delete what only the other uses needed."""
+def end_for_reset(person: User, by: User | None) -> None:
+    """Whoever holds a reset link can get into the account, so its consent is no longer the owner's word."""
+    end(person, Ending.RESET, by)
+
+
+def _forget_unneeded(person: User) -> bool:
+    """Delete what no use still needs, and answer whether that was the whole template."""
+    answers = person.consents.live() if is_minor(person) else person.consents.live().own()
+    uses = set(Use.values).intersection(*answers.values_list("uses", flat=True))
     if Use.ADAPT not in uses:
         Addition.objects.filter(template__person=person).delete()
     if Use.IDENTIFY not in uses:
         Duplicate.objects.filter(Q(newer__person=person) | Q(older__person=person)).delete()
     live.stop_attempts(live.group_of(person.pk))
+    return uses.isdisjoint(MAIN_USES) and _delete_template(person)
+
+
+def _delete_template(person: User) -> bool:
+    return Template.objects.filter(person=person).only("pk").delete()[0] > 0

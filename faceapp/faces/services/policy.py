@@ -28,7 +28,7 @@ def turn_on(policy: Policy, by: User | None, *, material: bool = False) -> Polic
     material = material or asks_more(before, policy)
     policy.pk, policy.enabled, policy.notice = 1, True, before.notice
     policy.assessed_at = timezone.now()
-    text, choices, last = notice.text(policy), notice.choices(policy), before.notice
+    text, choices, last = notice.text(policy), notice.choices(), before.notice
     if last is None or material or (text, choices) != (last.text, last.choices):
         policy.notice = Notice.objects.create(
             version=last.version + 1 if last else 1,
@@ -51,7 +51,6 @@ def asks_more(before: Policy, after: Policy) -> bool:
         or after.controller != before.controller
         or after.retention_days > before.retention_days
         or after.unused_days > before.unused_days
-        or after.class_photos > before.class_photos
     )
 
 

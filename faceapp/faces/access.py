@@ -1,0 +1,29 @@
+"""Fetch and authorise in one step. An outsider gets 404."""
+
+from django.shortcuts import get_object_or_404
+
+from faceapp.accounts.models import Role, User
+from faceapp.audit.models import Event
+from faceapp.courses.access import managed_courses
+from faceapp.faces.models import GuardianLink
+from faceapp.faces.services import expiry, guardians
+
+
+def pupil(staff: User, person_id: int) -> User:
+    """A student whose guardians this member of staff may write to."""
+    students = User.objects.filter(role=Role.STUDENT, is_active=True)
+    if not staff.is_administrator:
+        students = students.filter(
+            pk__in=expiry.places().filter(course__in=managed_courses(staff)).values("student")
+        )
+    return get_object_or_404(students, pk=person_id)
+
+
+def guardian_link(token: str) -> GuardianLink:
+    links = GuardianLink.objects.select_related("guardian__child")
+    return get_object_or_404(links, digest=guardians.digest(token))
+
+
+def receipt(person: User, event_id: int) -> Event:
+    withdrawals = Event.objects.filter(action__in=["consent.withdrawn", "consent.narrowed"])
+    return get_object_or_404(withdrawals, pk=event_id, actor_id=person.pk, subject_id=person.pk)

@@ -1,0 +1,134 @@
+"""A guardian's link, and what they answer through it."""
+
+import hashlib
+import secrets
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+
+import segno
+from django.conf import settings
+from django.core.mail import send_mail
+from django.db import transaction
+from django.template.loader import render_to_string
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from faceapp.accounts.limits import Limit
+from faceapp.accounts.models import School, User
+from faceapp.accounts.refusal import Refusal
+from faceapp.audit import services as audit
+from faceapp.faces.models import Ending, Guardian, GuardianLink, Policy
+from faceapp.faces.services import consents, duplicates
+
+TIME_TO_AGREE = timedelta(days=14)
+MAILS = Limit("guardian mail", tries=200, period=timedelta(days=1))
+
+
+@dataclass(frozen=True)
+class Letter:
+    """A link with its address, which is shown this once: only a digest is stored."""
+
+    link: GuardianLink
+    url: str
+
+    @property
+    def qr_code(self) -> str:
+        return segno.make_qr(self.url, mask=0).png_data_uri(scale=4)
+
+
+def digest(token: str) -> str:
+    return hashlib.sha256(token.encode()).hexdigest()
+
+
+@transaction.atomic
+def issue(guardians: Sequence[Guardian], by: User) -> list[Letter]:
+    """Make a link for each of these new or stored guardians. Their earlier links stay as they are."""
+    if not Policy.current().enabled:
+        raise Refusal(_("Your school does not use face check-in."))
+    guardians = [each for each in guardians if not each.child.is_adult]
+    if not guardians or School.current().everyone_is_adult:
+        raise Refusal(_("Adults answer for themselves, so no guardian is needed."))
+    Guardian.objects.bulk_create([each for each in guardians if each.pk is None])
+    letters = []
+    for guardian in guardians:
+        token = secrets.token_urlsafe(18)
+        link = GuardianLink(
+            guardian=guardian, digest=digest(token), agree_until=timezone.now() + TIME_TO_AGREE
+        )
+        letters.append(Letter(link, settings.SITE_URL + reverse("faces:guardian", args=[token])))
+        audit.record("guardian.link_issued", actor=by, subject=guardian.child, guardian=guardian.pk)
+    GuardianLink.objects.bulk_create(letter.link for letter in letters)
+    return letters
+
+
+def mail(guardian: Guardian, by: User) -> None:
+    if not guardian.email:
+        raise Refusal(_("Give the guardian's e-mail address, or print a letter."))
+    if guardian.email.lower() in (guardian.child.email.lower(), by.email.lower()):
+        raise Refusal(_("The link must go to the guardian's own address, not to the student's or to yours."))
+    if not settings.MAIL_CONFIGURED:
+        raise Refusal(_("This site cannot send e-mail. Print a letter instead."))
+    if not MAILS.take(by.pk):
+        raise Refusal(_("You have sent many links today. Print letters, or go on tomorrow."))
+    with transaction.atomic():
+        (letter,) = issue([guardian], by)
+        body = render_to_string("faces/letter.txt", {"letter": letter, "policy": Policy.current()})
+        try:
+            send_mail(_("Your choice about face check-in at school"), body, None, [guardian.email])
+        except OSError as error:
+            raise Refusal(_("The e-mail could not be sent. Try again, or print a letter.")) from error
+
+
+@transaction.atomic
+def cancel(guardian: Guardian, by: User) -> None:
+    """Take back the links of somebody who should not have had one, with whatever was answered through them."""
+    consents.lock(guardian.child)
+    if guardian.consents.live().exists() and consents.is_minor(guardian.child):
+        consents.end(guardian.child, Ending.LINK_CANCELLED, by)
+    guardian.links.all().delete()
+    Guardian.objects.filter(pk=guardian.pk).update(objected_at=None)
+    audit.record("guardian.cancelled", actor=by, subject=guardian.child, guardian=guardian.pk)
+
+
+def agree(link: GuardianLink, name: str, uses: Collection[str], version: int) -> None:
+    guardian, child = link.guardian, link.guardian.child
+    if not link.can_agree:
+        raise Refusal(_("This link is too old to agree with. Ask the school for a new one."))
+    with transaction.atomic():
+        notice = consents.lock_notice(version)
+        _lock_minor(child)
+        if child.guardians.filter(objected_at__isnull=False).exclude(pk=guardian.pk).exists():
+            raise Refusal(_("Another guardian has said no, so face check-in stays off."))
+        allowed = child.consents.live().filter(guardian__isnull=False).values_list("uses", flat=True)
+        consents.narrow(child, set().union(*allowed).difference(uses), Ending.OBJECTED, by=None)
+        guardian.name, guardian.objected_at = name, None
+        guardian.save(update_fields=["name", "objected_at"])
+        consent = consents.record_answer(child, guardian, notice, uses)
+        audit.record(
+            "guardian.agreed", subject=child, guardian=guardian.pk, uses=consent.uses, notice=notice.version
+        )
+    duplicates.flag(child)
+
+
+@transaction.atomic
+def object_to(guardian: Guardian) -> None:
+    """End the child's consent, and refuse another until this guardian takes the objection back."""
+    _lock_minor(guardian.child)
+    if Guardian.objects.filter(pk=guardian.pk, objected_at=None).update(objected_at=timezone.now()):
+        consents.end(guardian.child, Ending.OBJECTED)
+        audit.record("guardian.objected", subject=guardian.child, guardian=guardian.pk)
+
+
+@transaction.atomic
+def take_back_objection(guardian: Guardian) -> None:
+    """This starts nothing: the child and a guardian must agree anew."""
+    if Guardian.objects.filter(pk=guardian.pk, objected_at__isnull=False).update(objected_at=None):
+        audit.record("guardian.objection_lifted", subject=guardian.child, guardian=guardian.pk)
+
+
+def _lock_minor(child: User) -> None:
+    consents.lock(child)
+    if not consents.is_minor(child):
+        raise Refusal(_("%(name)s counts as an adult now, and answers for themselves.") % {"name": child})

@@ -1,0 +1,70 @@
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+from django.views.decorators.http import require_POST
+
+from faceapp.accounts.access import administrator
+from faceapp.faces.forms import PolicyForm
+from faceapp.faces.models import Duplicate, Ending, Policy, Template
+from faceapp.faces.services import consents, duplicates
+from faceapp.faces.services import policy as policies
+
+
+def policy(request: HttpRequest) -> HttpResponse:
+    user = administrator(request)
+    form = PolicyForm(request.POST or None, instance=Policy.current())
+    saved = Policy.current()
+    if form.is_valid():
+        notice = policies.turn_on(
+            form.instance, user, material=form.cleaned_data.get("material", False)
+        ).notice
+        if not saved.enabled:
+            messages.success(request, _("Face features are on. Each student now makes their own choice."))
+        elif notice and saved.notice and notice.edition != saved.notice.edition:
+            messages.success(request, _("Saved. Face use pauses for each student until they agree again."))
+        else:
+            messages.success(request, _("Saved."))
+        return redirect("faces:policy")
+    flags = Duplicate.objects.select_related("newer__person", "older__person").order_by("pk")
+    context = {
+        "form": form,
+        "policy": saved,
+        "enrolled": Template.objects.count(),
+        "page": Paginator(flags.defer("newer__vector", "older__vector"), 20).get_page(
+            request.GET.get("page")
+        ),
+    }
+    return render(request, "faces/policy.html", context)
+
+
+def turn_off(request: HttpRequest) -> HttpResponse:
+    user = administrator(request)
+    if request.method != "POST":
+        return render(request, "faces/turn_off.html", {"enrolled": Template.objects.count()})
+    count = policies.turn_off(user)
+    message = ngettext(
+        "Face features are off, and %(count)s template was deleted.",
+        "Face features are off, and %(count)s templates were deleted.",
+        count,
+    )
+    messages.success(request, message % {"count": count})
+    return redirect("faces:policy")
+
+
+@require_POST
+def settle_duplicate(request: HttpRequest, duplicate_id: int) -> HttpResponse:
+    user = administrator(request)
+    duplicate = get_object_or_404(Duplicate, pk=duplicate_id)
+    wrong = {"newer": duplicate.newer, "older": duplicate.older}.get(request.POST.get("delete", ""))
+    if wrong:
+        consents.end(wrong.person, Ending.DUPLICATE, by=user)
+        messages.success(
+            request, _("The face on the account of %(name)s is deleted.") % {"name": wrong.person}
+        )
+    else:
+        duplicates.dismiss(duplicate, user)
+        messages.success(request, _("Both faces stay."))
+    return redirect("faces:policy")
