@@ -10,6 +10,7 @@ import secrets
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
+from types import UnionType
 from typing import Generic, TypeVar
 
 from django.conf import settings
@@ -34,6 +35,7 @@ class Fault(Exception):
 
 
 def pack() -> packs.Pack:
+    """Raises PackError unless the operator has accepted its terms."""
     return packs.choose(settings.PACK, settings.MODELS_DIR, terms_accepted=settings.ACCEPT_INSIGHTFACE_TERMS)
 
 
@@ -48,7 +50,7 @@ class Job(Generic[Request, Answer]):
 
     task: str
     request: type[Request]
-    answer: type[Answer]
+    answer: type[Answer] | UnionType
     seconds: int
 
     async def ask(self, request: Request) -> Answer:
@@ -64,6 +66,7 @@ class Job(Generic[Request, Answer]):
         except (RedisError, TimeoutError):
             raise Fault("The broker is down.") from None
         if popped is None:
+            # The key has expired by now, so the task will find nothing to do.
             raise Fault("No worker answered in time.")
         kind, body = popped[1][:1], popped[1][1:]
         if kind == _FAILED:

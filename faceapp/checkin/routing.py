@@ -1,3 +1,10 @@
-from django.urls import URLPattern
+from django.urls import path
 
-websocket_urlpatterns: list[URLPattern] = []
+from faceapp.checkin.consumers.kiosk import KioskConsumer
+from faceapp.checkin.consumers.students import CheckInConsumer, EnrolmentConsumer
+
+websocket_urlpatterns = [
+    path("ws/enrol/", EnrolmentConsumer.as_asgi()),
+    path("ws/check-in/<int:lesson_id>/", CheckInConsumer.as_asgi()),
+    path("ws/kiosk/", KioskConsumer.as_asgi()),
+]

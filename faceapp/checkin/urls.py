@@ -1,4 +1,19 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from faceapp.checkin.views import arrival, enrolment, kiosk, kiosks
 
 app_name = "checkin"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    # Short, so that the QR code has large modules.
+    path("s/<int:lesson_id>/<slug:token>", arrival.scan, name="scan"),
+    path("check-in/", arrival.code, name="code"),
+    path("check-in/ticket/", arrival.ticket, name="ticket"),
+    path("check-in/<int:lesson_id>/", arrival.arrival, name="arrival"),
+    path("check-in/<int:lesson_id>/face/", arrival.face, name="face"),
+    path("enrol/", enrolment.enrol, name="enrol"),
+    path("kiosk/", kiosk.home, name="kiosk"),
+    path("kiosk/pair/", kiosk.pair, name="pair"),
+    path("kiosk/<int:lesson_id>/names/", kiosk.names, name="names"),
+    path("kiosks/", kiosks.index, name="kiosks"),
+    path("kiosks/<int:kiosk_id>/revoke/", kiosks.revoke, name="revoke"),
+]

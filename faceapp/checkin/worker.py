@@ -1,4 +1,4 @@
-"""A frame worker's process: its models and its heartbeat. Web processes call nothing here."""
+"""A frame worker's process: its models and its heartbeat. Only a call here imports the models."""
 
 import secrets
 import threading
@@ -14,6 +14,7 @@ from faceapp.checkin import availability, jobs
 from faceapp.vision import weights
 
 if TYPE_CHECKING:
+    from faceapp.vision.liveness.observer import Observer
     from faceapp.vision.pipeline import Pipeline
 
 
@@ -24,12 +25,19 @@ def pipeline() -> "Pipeline":
     return Pipeline(jobs.pack(), settings.MODELS_DIR, settings.PROVIDER)
 
 
+@cache
+def observer() -> "Observer":
+    from faceapp.vision.liveness.observer import Observer
+
+    return Observer(pipeline())
+
+
 def start() -> None:
     """Call once, after any fork. It returns when the weights are loaded, however long they take to appear."""
     name, pack = secrets.token_hex(6), jobs.pack()
     while weights.missing(pack.weights, settings.MODELS_DIR):
         _beat(name, None)
-    pipeline()
+    observer()
     threading.Thread(target=_keep_beating, args=(name, pack.model_id), daemon=True).start()
 
 

@@ -1,0 +1,34 @@
+"""Fetch and authorise in one step, for pages and sockets alike."""
+
+from collections.abc import Mapping
+
+from django.db.models import Q, QuerySet
+
+from faceapp.accounts.models import User
+from faceapp.attendance.models import Mark, Ticket
+from faceapp.checkin.models import Kiosk
+from faceapp.checkin.services import kiosks
+from faceapp.courses.models import Lesson
+
+KIOSK_COOKIE = "adsum_kiosk"
+
+
+def own_mark(student: User, lesson_id: int) -> Mark | None:
+    """The student's mark, for as long as they are on the lesson's roster."""
+    lesson = Lesson.objects.of_student(student).filter(pk=lesson_id)
+    marks = Mark.objects.select_related("lesson__course")
+    return marks.filter(lesson__in=lesson, member__student=student).first()
+
+
+def kiosk(cookies: Mapping[str, str]) -> Kiosk | None:
+    return kiosks.known_by(cookies[KIOSK_COOKIE]) if KIOSK_COOKIE in cookies else None
+
+
+def managed_kiosks(user: User) -> QuerySet[Kiosk]:
+    return Kiosk.objects.all() if user.is_administrator else user.kiosks.all()
+
+
+def last_ticket(browser: str, student: User) -> Ticket | None:
+    """This browser's latest ticket, unless another account spent it."""
+    ours = Q(spent_by=None) | Q(spent_by=student)
+    return Ticket.objects.filter(ours, browser=browser).order_by("scanned_at").last()

@@ -1,0 +1,168 @@
+"""One socket is one attempt: wait for a turn, ask for frames until there is an outcome, then act on it."""
+
+import asyncio
+import logging
+from abc import abstractmethod
+from contextlib import suppress
+from time import monotonic
+from typing import ClassVar
+
+from faceapp.accounts.limits import Limit
+from faceapp.accounts.refusal import Refusal
+from faceapp.checkin import availability, jobs, line, messages, work
+from faceapp.checkin.consumers.frames import OUR_FAULTS, FrameSocket, Stop, in_database
+from faceapp.checkin.messages import Ask, Ending, Outcome, Wait
+from faceapp.vision.liveness.attempt import Attempt
+from faceapp.vision.liveness.outcome import Failed, Passed
+from faceapp.vision.liveness.prompts import Prompt
+
+logger = logging.getLogger(__name__)
+
+MAX_QUEUE_SECONDS = 10 * 60
+RECHECK_SECONDS = 3
+# A frame that we sat on for longer than this may be why the attempt failed.
+SLOW_ANSWER_SECONDS = 1
+
+
+class CaptureConsumer(FrameSocket):
+    """A subclass says who may capture and what comes of it. Its sync methods run in the database's thread."""
+
+    attempts: ClassVar[Limit]
+    who: str
+    """The account or kiosk that the limits count. `welcome` sets it."""
+
+    _tried = False
+    _lagged = False
+
+    @abstractmethod
+    def admit(self) -> None:
+        """Raise Stop unless frames may be analysed now."""
+
+    @abstractmethod
+    def still_allowed(self) -> bool:
+        """Whether the sign-in, the membership or the pairing still stands."""
+
+    @abstractmethod
+    async def conclude(self, views: work.Views) -> Ending:
+        """Act on a passed liveness check."""
+
+    def count_failure(self, ending: Ending) -> Ending:
+        """Note a failed try, and return the ending to show."""
+        return ending
+
+    async def consent_ended(self, event: object) -> None:
+        self.interrupt(messages.over("consent"))
+
+    async def access_changed(self, event: object = None) -> None:
+        try:
+            if not await in_database(self.still_allowed):
+                self.interrupt(messages.over("access"))
+        except OUR_FAULTS as error:
+            self.interrupt(error)
+
+    async def converse(self) -> Ending:
+        self._place = line.Place(self.who)
+        try:
+            ending = await self._attend()
+            if self._tried and not self._lagged and ending.outcome is not Outcome.DONE:
+                return await in_database(lambda: self.count_failure(ending))
+        except OUR_FAULTS as error:
+            logger.warning(
+                "An attempt broke off: %s", error if isinstance(error, jobs.Fault) else type(error).__name__
+            )
+            return messages.retry("fault")
+        finally:
+            # Only now, so that no new socket starts before this one's failure is counted.
+            with suppress(*OUR_FAULTS):
+                await self._place.leave()
+        return ending
+
+    async def _attend(self) -> Ending:
+        try:
+            await self._wait_for_a_turn()
+            outcome = await self._capture()
+            self._tried = True
+            if isinstance(outcome, Failed):
+                logger.info("An attempt failed: %s", outcome.reason)
+                return messages.advised(outcome.advice)
+            await self._place.hold(RECHECK_SECONDS)
+            if not await in_database(self.still_allowed):
+                return messages.over("access")
+            return await self.conclude(work.Views.of(outcome))
+        except Stop as stop:
+            return stop.ending
+        except line.Taken:
+            return messages.retry("busy")
+        except Refusal as refusal:
+            return messages.over("refused", str(refusal))
+
+    async def _wait_for_a_turn(self) -> None:
+        await self._take_place()
+        workers = await in_database(self._start)
+        if not self._place.position(workers):
+            return
+        give_up = monotonic() + MAX_QUEUE_SECONDS
+        while position := self._place.position(workers):
+            if monotonic() > give_up:
+                raise Stop(messages.over("too_long"))
+            await self.say(Wait.at(position))
+            # The back of a long line asks seldom, so that the line itself is not the load.
+            pause = min(0.3 + position / 50, 5)
+            await self.listen(pause)
+            await self._place.hold(max(pause, RECHECK_SECONDS))
+        await in_database(self.admit)
+
+    async def _take_place(self) -> None:
+        # After a reload, the old socket needs a moment to leave.
+        for _ in range(5):
+            with suppress(line.Taken):
+                return await self._place.hold(RECHECK_SECONDS)
+            await self.listen(0.2)
+        raise line.Taken
+
+    def _start(self) -> int:
+        self.admit()
+        now = availability.current()
+        if not now.face_check_in:
+            raise Stop(messages.retry("unavailable"))
+        if not self.attempts.take(self.who):
+            raise Stop(messages.over("too_many"))
+        return now.workers
+
+    async def _capture(self) -> Passed | Failed:
+        attempt = Attempt(monotonic(), jobs.pack().thresholds.same_person)
+        front = None
+        watcher = asyncio.create_task(self._watch())
+        try:
+            while attempt.outcome is None:
+                # Whoever has seen a move has had a try, or they could reconnect until the order suits them.
+                self._tried |= attempt.prompt is not Prompt.CENTRE
+                await self.say(Ask.of(attempt))
+                if jpeg := await self.listen(attempt.deadline - monotonic() + 0.01):
+                    hint = attempt.hint
+                    seen = await self._observe(work.Frame(jpeg, hint, front if hint.needs_front else None))
+                    front = seen.front or front
+                    attempt.observe(seen.observation, monotonic())
+                attempt.expire(monotonic())
+        finally:
+            watcher.cancel()
+        return attempt.outcome
+
+    async def _observe(self, frame: work.Frame) -> work.Seen:
+        asked = monotonic()
+        try:
+            return await work.OBSERVE.ask(frame)
+        except Refusal as refusal:
+            raise Stop(messages.retry("bad_frame", str(refusal))) from None
+        finally:
+            self._lagged |= monotonic() - asked > SLOW_ANSWER_SECONDS
+
+    async def _watch(self) -> None:
+        """Beside the frames, so that none of them waits for the database."""
+        try:
+            while True:
+                await asyncio.sleep(RECHECK_SECONDS)
+                await self._place.hold(RECHECK_SECONDS)
+                await self.access_changed()
+        except (line.Taken, *OUR_FAULTS) as error:
+            self.interrupt(error)

@@ -1,0 +1,40 @@
+"""Whoever has tapped a kiosk's start button."""
+
+from datetime import timedelta
+
+from django.utils import timezone
+
+from faceapp.accounts.limits import Limit
+from faceapp.checkin import access, messages, work
+from faceapp.checkin.consumers.capture import CaptureConsumer
+from faceapp.checkin.consumers.frames import Stop, in_database
+from faceapp.checkin.messages import Ending
+from faceapp.checkin.services import kiosks
+from faceapp.faces import live
+from faceapp.faces.models import Policy
+
+
+class KioskConsumer(CaptureConsumer):
+    attempts = Limit("kiosk capture", tries=200, period=timedelta(minutes=10))
+
+    async def welcome(self) -> bool:
+        self.tapped_at = timezone.now()
+        kiosk = await in_database(lambda: access.kiosk(self.scope["cookies"]))
+        if kiosk is None:
+            return False
+        self.kiosk, self.who = kiosk, f"kiosk {kiosk.pk}"
+        self.groups = [kiosks.group_of(kiosk), live.EVERYONE]
+        return True
+
+    def still_allowed(self) -> bool:
+        return access.kiosk(self.scope["cookies"]) is not None
+
+    def admit(self) -> None:
+        lesson = kiosks.lesson_of(self.kiosk) if self.still_allowed() else None
+        if lesson is None or not Policy.current().enabled:
+            raise Stop(messages.over("access"))
+        self.lesson = lesson
+
+    async def conclude(self, views: work.Views) -> Ending:
+        marked = await work.IDENTIFY.ask(work.Visit(views, self.kiosk.pk, self.lesson.pk, self.tapped_at))
+        return messages.greeting(marked.given_name, marked.status) if marked else messages.not_named()

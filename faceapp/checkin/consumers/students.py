@@ -1,0 +1,90 @@
+"""A student in front of their own camera: enrolling, or checking in."""
+
+from contextlib import suppress
+from datetime import timedelta
+
+from faceapp.accounts import sockets
+from faceapp.accounts.limits import Limit
+from faceapp.accounts.models import User
+from faceapp.attendance.models import Mark, Status
+from faceapp.checkin import access, messages, work
+from faceapp.checkin.consumers.capture import CaptureConsumer
+from faceapp.checkin.consumers.frames import Stop, in_database
+from faceapp.checkin.messages import Ending, Outcome
+from faceapp.checkin.services import face_checks
+from faceapp.faces import live
+from faceapp.faces.models import Use
+from faceapp.faces.services import permits
+from faceapp.faces.services.permits import Permit
+
+
+class StudentConsumer(CaptureConsumer):
+    attempts = Limit("capture", tries=20, period=timedelta(minutes=10))
+    student: User
+    permit: Permit
+
+    async def welcome(self) -> bool:
+        user = self.scope["user"]
+        if not isinstance(user, User) or user.is_staff:
+            return False
+        self.student, self.who = user, str(user.pk)
+        self.groups = [sockets.group_of(user.pk), live.group_of(user.pk), live.EVERYONE]
+        return True
+
+    def still_allowed(self) -> bool:
+        return sockets.signed_in_user(self.scope) is not None
+
+    def take_permit(self, use: Use | None) -> None:
+        permit = permits.permit(self.student, use)
+        if permit is None:
+            raise Stop(messages.over("no_consent"))
+        self.permit = permit
+
+
+class EnrolmentConsumer(StudentConsumer):
+    def admit(self) -> None:
+        if not self.still_allowed():
+            raise Stop(messages.over("access"))
+        self.take_permit(None)
+
+    async def conclude(self, views: work.Views) -> Ending:
+        await work.ENROL.ask(work.Enrolment(views, self.permit))
+        return messages.enrolled()
+
+
+class CheckInConsumer(StudentConsumer):
+    mark: Mark
+
+    async def welcome(self) -> bool:
+        return await super().welcome() and await in_database(self._find_mark)
+
+    def _find_mark(self) -> bool:
+        mark = access.own_mark(self.student, self.scope["url_route"]["kwargs"]["lesson_id"])
+        if mark:
+            self.mark = mark
+        return mark is not None
+
+    def still_allowed(self) -> bool:
+        return super().still_allowed() and self._find_mark()
+
+    def admit(self) -> None:
+        if not self.still_allowed():
+            raise Stop(messages.over("access"))
+        if self.mark.status != Status.WAITING:
+            raise Stop(messages.marked(self.mark.status))
+        if not face_checks.tries_left(self.mark):
+            raise Stop(messages.over("no_tries"))
+        self.take_permit(Use.OWN_DEVICE)
+        if not face_checks.is_enrolled(self.student):
+            raise Stop(messages.over("not_enrolled"))
+
+    async def conclude(self, views: work.Views) -> Ending:
+        marked = await work.VERIFY.ask(work.Claim(views, self.permit, self.mark.pk))
+        return messages.marked(marked.status) if marked else messages.retry("no_match")
+
+    def count_failure(self, ending: Ending) -> Ending:
+        left = face_checks.count_failure(self.mark)
+        if ending.reason != "no_match":  # The comparison has listed its own use.
+            with suppress(permits.ConsentEnded):
+                face_checks.record_unfinished(self.mark, self.permit)
+        return messages.over("no_tries") if ending.outcome is Outcome.RETRY and not left else ending

@@ -1,0 +1,41 @@
+"""When an arrival is offered a face check, and how many tries it gets."""
+
+from datetime import timedelta
+
+from django.utils import timezone
+
+from faceapp.accounts.limits import Limit
+from faceapp.accounts.models import User
+from faceapp.attendance.models import Mark, Status
+from faceapp.faces import pack
+from faceapp.faces.models import Purpose, Template
+from faceapp.faces.services import recognition
+from faceapp.faces.services.permits import Permit
+
+FAILURES = Limit("face check", tries=3, period=timedelta(days=1))
+# A lesson may close between the scan and the camera.
+AFTER_CLOSING = timedelta(minutes=10)
+
+
+def tries_left(mark: Mark) -> int:
+    """Zero unless the mark waits, and its lesson is still on."""
+    if mark.status != Status.WAITING or mark.arrived_at is None or mark.lesson.cancelled:
+        return 0
+    if not mark.lesson.is_open and timezone.now() > mark.arrived_at + AFTER_CLOSING:
+        return 0
+    return FAILURES.left(mark.pk)
+
+
+def is_enrolled(student: User) -> bool:
+    return Template.objects.filter(person=student, model_id=pack.model_id()).exists()
+
+
+def count_failure(mark: Mark) -> int:
+    """Use up a try, and return how many are left."""
+    FAILURES.take(mark.pk)
+    return FAILURES.left(mark.pk)
+
+
+def record_unfinished(mark: Mark, permit: Permit) -> None:
+    """A face that was looked at and never compared is listed on its owner's page as well."""
+    recognition.record_use(permit, Purpose.OWN_DEVICE, mark.lesson, matched=False)

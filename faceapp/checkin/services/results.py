@@ -1,0 +1,57 @@
+"""What a passed liveness check leads to. Each function returns after its transaction has committed."""
+
+from django.utils.translation import gettext as _
+
+from faceapp.accounts.refusal import Refusal
+from faceapp.attendance.models import Mark, Method
+from faceapp.attendance.services import arrivals
+from faceapp.checkin.models import Kiosk
+from faceapp.checkin.work import Claim, Enrolment, Marked, Visit
+from faceapp.courses.models import Lesson, Member
+from faceapp.faces.models import Purpose
+from faceapp.faces.services import enrolment, permits, recognition
+from faceapp.vision import identification, templates
+
+
+def enrol(job: Enrolment) -> bool:
+    enrolment.enrol(job.permit, job.views.samples())
+    return True
+
+
+def verify(claim: Claim) -> Marked | None:
+    """Turn the waiting arrival into a face mark, if the face is its student's."""
+    with permits.held(claim.permit):
+        waiting = Mark.objects.select_related("lesson").filter(pk=claim.mark_id).first()
+        member = _member(waiting.lesson, claim.permit.person_id) if waiting else None
+        if waiting is None or waiting.arrived_at is None or member is None:
+            raise Refusal(_("You are no longer expected at this lesson."))
+        verdict = recognition.verify(claim.permit, templates.fuse(claim.views.samples()), waiting.lesson)
+        if not verdict.matched:
+            return None
+        mark = arrivals.recognise(waiting.lesson, member, waiting.arrived_at, Method.FACE, verdict.new_face)
+    return Marked(mark.status, member.student.given_name)
+
+
+def identify(visit: Visit) -> Marked | None:
+    """Mark whoever most of the views show, among the lesson's members who agreed to be identified."""
+    lesson = Lesson.objects.filter(pk=visit.lesson_id, cancelled=False).first()
+    if lesson is None or not Kiosk.objects.paired().filter(pk=visit.kiosk_id).exists():
+        return None
+    samples = visit.views.samples()
+    gallery = recognition.gallery(lesson)
+    permit = identification.vote([gallery.identify(sample.vector) for sample in samples]).person
+    member = _member(lesson, permit.person_id) if permit else None
+    if permit is None or member is None:
+        return None
+    try:
+        with permits.held(permit):
+            new_face = recognition.record_use(permit, Purpose.KIOSK, lesson)
+            recognition.adapt(permit, templates.fuse(samples))
+            mark = arrivals.recognise(lesson, member, visit.at, Method.KIOSK, new_face)
+    except permits.ConsentEnded:
+        return None  # The queue behind them must not learn why.
+    return Marked(mark.status, member.student.given_name)
+
+
+def _member(lesson: Lesson, student_id: int) -> Member | None:
+    return Member.objects.expected_at(lesson).select_related("student").filter(student=student_id).first()

@@ -1,0 +1,102 @@
+"""The pages of the kiosk itself. It has a cookie of its own, and nobody is signed in."""
+
+from collections import Counter
+from datetime import timedelta
+
+from django.conf import settings
+from django.contrib.auth import logout
+from django.contrib.auth.decorators import login_not_required
+from django.db.models import QuerySet
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_GET, require_http_methods
+
+from faceapp.accounts.refusal import Refusal
+from faceapp.attendance import browser
+from faceapp.checkin import access
+from faceapp.checkin.forms import CodeForm
+from faceapp.checkin.services import kiosks
+from faceapp.checkin.views import capture
+from faceapp.courses.models import Member
+from faceapp.faces.models import Policy
+
+
+@login_not_required
+@require_http_methods(["GET", "POST"])
+def pair(request: HttpRequest) -> HttpResponse:
+    form = CodeForm(request.POST or None)
+    name = browser.name_of(request)
+    if form.is_valid():
+        try:
+            secret = kiosks.pair(form.cleaned_data["code"], name)
+        except Refusal as refusal:
+            form.add_error("code", str(refusal))
+        else:
+            # The device is about to be left in a classroom.
+            logout(request)
+            return _paired(secret)
+    response = render(request, "checkin/pair.html", {"form": form})
+    browser.remember(response, name)
+    return response
+
+
+@login_not_required
+@never_cache
+@require_GET
+def home(request: HttpRequest) -> HttpResponse:
+    """The page asks for itself again while it rests, and reloads when `view` has changed."""
+    kiosk = access.kiosk(request.COOKIES)
+    if kiosk is None:
+        return redirect("checkin:pair")
+    lesson = kiosks.lesson_of(kiosk)
+    context = capture.context("/ws/kiosk/")
+    context["faces_are_on"] = Policy.current().enabled
+    with_faces = context["faces_are_on"] and context["availability"].face_check_in
+    view = f"{lesson.pk}-{with_faces}" if lesson else "closed"
+    context |= {"kiosk": kiosk, "lesson": lesson, "with_faces": with_faces, "view": view}
+    return render(request, "checkin/kiosk.html", context)
+
+
+@login_not_required
+@never_cache
+@require_http_methods(["GET", "POST"])
+def names(request: HttpRequest, lesson_id: int) -> HttpResponse:
+    """Every member, whatever they chose and whether or not they have arrived, so that it tells nothing."""
+    kiosk = access.kiosk(request.COOKIES)
+    if kiosk is None:
+        raise Http404
+    lesson = kiosks.lesson_of(kiosk)
+    if lesson is None or lesson.pk != lesson_id:
+        return redirect("checkin:kiosk")
+    members = Member.objects.expected_at(lesson).select_related("student")
+    if request.method == "POST":
+        picked = request.POST.get("member", "")
+        member = get_object_or_404(members, pk=picked if picked.isdecimal() else None)
+        kiosks.pick_name(lesson, member)
+        return render(request, "checkin/name_picked.html", {"lesson": lesson, "student": member.student})
+    return render(request, "checkin/names.html", {"lesson": lesson, "names": _labelled(members)})
+
+
+def _labelled(members: QuerySet[Member]) -> list[tuple[int, str]]:
+    """Namesakes are told apart by the end of their student number."""
+    listed = members.order_by("student__given_name", "student__family_name")
+    bearers = Counter(map(str, listed))
+    names = []
+    for member in listed:
+        ending = member.student.student_id[-3:] if bearers[str(member)] > 1 else ""
+        names.append((member.pk, f"{member} (…{ending})" if ending else str(member)))
+    return names
+
+
+def _paired(secret: str) -> HttpResponse:
+    response = redirect("checkin:kiosk")
+    response.set_cookie(
+        access.KIOSK_COOKIE,
+        secret,
+        max_age=timedelta(days=400),  # The longest that browsers keep one.
+        httponly=True,
+        samesite="Lax",
+        secure=settings.SESSION_COOKIE_SECURE,
+    )
+    return response
