@@ -21,6 +21,8 @@ from faceapp.courses.classlists.limits import MAX_BYTES, MAX_COLUMNS, MAX_MEGABY
 
 WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 WORKBOOK_SECONDS = 20
+# Unlike Unicode, these fit almost any bytes.
+GUESSED_ENCODINGS = ("cp1252", "latin_1")
 # In order of preference: names hold commas more often than anything else does.
 SEPARATORS = "\t;|,"
 
@@ -82,7 +84,7 @@ def _read_workbook(data: bytes) -> dict[str, workbook.Rows]:
 
 def _decode(data: bytes, encoding: str) -> tuple[str, str]:
     if not encoding:
-        likely = ["utf_8", "utf_16", "cp1252"]
+        likely = ["utf_8", "utf_16", "utf_16_le", "cp1252"]
         guess = charset_normalizer.from_bytes(data, cp_isolation=likely, threshold=100).best()
         # Any bytes are Latin-1. The names then look garbled, which asks for the right encoding.
         encoding = guess.encoding if guess else "latin_1"
@@ -101,8 +103,28 @@ def _decode(data: bytes, encoding: str) -> tuple[str, str]:
 def _read_text(text: str) -> list[Row]:
     if stated := re.match(r'"?sep=([^"\r\n])"?[^\w\r\n]*(?=[\r\n])', text, re.IGNORECASE):
         return _tidy(_split(text[stated.end() :], stated[1]))
+    if recipients := _recipients(text):
+        return _tidy(recipients)
+    if re.fullmatch(r"\s*(?:\d+[.)] [^\n]+\s*+)++", text):
+        text = re.sub(r"(?m)^ *\d+[.)] ", "", text)
     sample = text.lstrip()[:50_000]
     return _tidy(_split(text, max(SEPARATORS, key=lambda separator: _fitness(sample, separator))))
+
+
+def _recipients(text: str) -> list[tuple[int, list[str]]]:
+    """A row for each person, if the text was copied from the "To" line of a message."""
+    lines = text.rstrip().splitlines()
+    if len(lines) == 1 and "<" not in text:
+        between, recipient = r"[,;\s]+", r"[^@]+@[^@]+"
+    else:
+        between, recipient = r"(?<=>)[,;]", r"[^<>\d\t;]*<[^<>]+>\s*"
+    found = []
+    for number, line in enumerate(lines, 1):
+        for piece in filter(str.strip, re.split(between, line)):
+            if not re.fullmatch(recipient, piece):
+                return []
+            found.append((number, [piece]))
+    return found
 
 
 def _fitness(sample: str, separator: str) -> tuple[int, int]:

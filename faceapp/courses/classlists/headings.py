@@ -41,7 +41,7 @@ LONGEST_HEADING = 60
 STUDENT = """student students studenten studierende studierender schuler schulerin pupil learner participant
     teilnehmer candidate etudiant etudiante eleve alumno alumna estudiante aluno estudante studente alunno
     leerling elev studerende opiskelija oppilas ucznia studenta uczen zak zaka hallgato ученик студент
-    учащийся"""
+    учащийся ученика студента"""
 NUMBER = (
     "id number no nr num nummer numero n code codigo codice numer cislo identifiant id_number id_no номер"
 )

@@ -25,7 +25,7 @@ SUMMARY = re.compile(
     r"|anzahl|aantal|antal|effectif|moyenne|razem|итого|всего|number of|end of|printed|generated|exported"
     r"|page \d+|\d+ (students?|pupils?|rows|records)"
     # These are names too, so they count only on their own.
-    r"|(count|mean|sum|males|females|boys|girls)(?=[\W\d]*$))\b",
+    r"|(count|mean|sum|males|females|boys|girls|date|points)(?=[\W\d]*$))\b",
     re.IGNORECASE,
 )
 # "# Remark", "2. Participants", "-----", "Tutor: Ms Roe".
@@ -66,12 +66,12 @@ class LeftOut(Exception):
 
 
 class People:
-    def __init__(self, table: Table, encoding_in_doubt: bool) -> None:
+    def __init__(self, table: Table, garbled: re.Pattern[str] | None) -> None:
         self.entries: list[Entry] = []
         self.problems: list[Problem] = []
         self._lines_by_note: dict[str, list[int]] = defaultdict(list)
         self._seen: dict[tuple[str, str], Entry] = {}
-        self._table, self._encoding_in_doubt = table, encoding_in_doubt
+        self._table, self._garbled = table, garbled
         self._places = {each.kind: each.index for each in table.columns if each.kind != Kind.IGNORE}
         self._kinds = {table.columns[at].heading: kind for kind, at in self._places.items()}
         self._kinds.pop("", None)
@@ -133,7 +133,7 @@ class People:
         first, *others = filter(None, row.cells)
         has_both_names = all(cells.get(kind, "")[:1].isalpha() for kind in (Kind.GIVEN, Kind.FAMILY))
         is_summary = SUMMARY.match(first) and not has_both_names
-        is_remark = REMARK.match(first) and not others and len(self._places) > 1
+        is_remark = REMARK.match(first) and not others and len(self._table.columns) > 1
         if is_summary or is_remark or not any(cells.values()):
             raise LeftOut(_("Left out as a title, a total or a remark"))
 
@@ -181,7 +181,7 @@ class People:
         return given, family
 
     def _check(self, entry: Entry, row: Row, full: str) -> None:
-        if self._encoding_in_doubt and values.GARBLED.search(entry.name):
+        if self._garbled and self._garbled.search(entry.name):
             raise BadValue(_("“%(name)s” looks garbled. Choose the file's encoding.") % {"name": entry.name})
         if (
             not entry.name

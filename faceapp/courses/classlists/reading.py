@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from django.utils.translation import gettext as _
 
 from faceapp.accounts.refusal import Refusal
-from faceapp.courses.classlists import files
+from faceapp.courses.classlists import files, values
 from faceapp.courses.classlists.columns import NAMES, Column, Table, find_table, guess_columns, set_columns
 from faceapp.courses.classlists.headings import Kind
 from faceapp.courses.classlists.limits import MAX_ROWS
@@ -58,11 +58,21 @@ def read(data: bytes, encoding: str = "", sheet: str = "", kinds: Sequence[Kind]
         table.questions.append(_("Which columns hold names, student numbers or e-mail addresses?"))
     reading.columns, reading.questions = table.columns, table.questions
     if not reading.questions:
-        people = People(table, encoding_in_doubt=bool(contents.encoding and not encoding))
-        reading.entries, reading.problems, reading.notes = people.entries, people.problems, people.notes
-        if not (people.entries or people.problems):
-            reading.questions.append(_("No row holds a student. Are the columns right?"))
+        _add_people(reading, table, encoding_is_chosen=bool(encoding))
     return reading
+
+
+def _add_people(reading: Reading, table: Table, encoding_is_chosen: bool) -> None:
+    is_guess = not encoding_is_chosen and reading.encoding in files.GUESSED_ENCODINGS
+    garbled = values.MISREAD if is_guess else values.MANGLED
+    people = People(table, garbled=None if encoding_is_chosen else garbled)
+    reading.entries, reading.problems, reading.notes = people.entries, people.problems, people.notes
+    if is_guess and not all(entry.name.isascii() for entry in people.entries):
+        reading.notes.append(
+            _("Read as western European text. If letters look wrong, choose another encoding.")
+        )
+    if not (people.entries or people.problems):
+        reading.questions.append(_("No row holds a student. Are the columns right?"))
 
 
 def _likely_sheets(tables: dict[str, Table]) -> list[str]:

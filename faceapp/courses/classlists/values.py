@@ -12,9 +12,12 @@ INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u206
 NOTHING = {"-", "--", "–", "—", "?", "n/a", "N/A", "NULL", "null", "\\N"}
 NOT_A_NUMBER = {"na", "none", "nan", "tbd", "tbc", "unknown", "0"}
 FORMULA_ERROR = re.compile(r"#(N/A|NV|[A-Z/0]+[!?]|#+)")
-# What Greek, Cyrillic, central European or UTF-8 text turns into when it is read as western European.
-GARBLED = re.compile(
-    "[\x80-\x9f\ufffd¡-©«-¯±-³µ¶¸¹»-¿×÷†‡ˆ‰‹›ƒ˜™€]|[À-ÿ]{4}|[a-z][ŽŸŠŒ]|Ã[ªº\xa0]|[À-ÿ]{3}\\b(?<![a-zA-Z]...)"
+# UTF-8 that some program once read as western European.
+MANGLED = re.compile("[ÃÅÐÑ][\x80-¿]|\ufffd")
+# What other alphabets turn into when they are read as western European: signs, or letters in odd company.
+MISREAD = re.compile(
+    "[\x80-\x9f¡-©«-¯±-³µ¶¸¹»-¿×÷†‡ˆ‰‹›ƒ˜™€‚…]|[À-ÿ]{4}|\\b[À-ÿ]{3}\\b"
+    "|[a-z][ŽŸŠŒ]|[A-Z][ŽŸŠŒ][a-z]|ø[áí]|[áí][øèì]|[ìè][áí]|ñ[cks]|Ã[ªº]"
 )
 PARTICLES = frozenset(
     "al bin bint da das de del della den der di do dos du el la le ten ter van von zu".split()  # noqa: SIM905
@@ -57,17 +60,15 @@ def student_id(cell: str) -> str:
 
 def email(cell: str) -> tuple[str, str]:
     """The address, and the name before it as in `Zoë Lefèvre <zoe@example.edu>`."""
-    value = text(cell, 254)
-    name, _space, address = value.rstrip(";,").replace("<", " ").strip().rpartition(" ")
-    address = address.rstrip(">").lower().removeprefix("mailto:")
+    value = text(cell, 254).rstrip(";,")
+    name, _bracket, address = value[:-1].rpartition("<") if value.endswith(">") else ("", "", value)
+    address = address.lower().removeprefix("mailto:")
     try:
         if value:
             validate_email(address)
-        if name and ("@" in name or not (value.rstrip(";,").endswith(">") or " " in name)):
-            raise ValidationError(value)
     except ValidationError:
         raise BadValue(_("“%(value)s” is not an e-mail address.") % {"value": value}) from None
-    return address, name.strip('" ')
+    return address, "" if "@" in name else name.strip('" ')
 
 
 def name(cell: str) -> str:
@@ -85,11 +86,9 @@ def split_name(full: str, family_first: bool = False) -> tuple[str, str, bool]:
         family, _comma, given = full.partition(",")
         return given.strip(), family.strip() + suffix, False
     words = full.split()
-    # French lists write the family name in capitals, wherever it stands.
-    capitals = [
-        word for word in words if word.isupper() and len(word.replace(".", "")) > 1 and "." not in word
-    ]
-    if 0 < len(capitals) < len(words):
+    # French lists write the family name in capitals, wherever it stands. Two capitals may be initials.
+    capitals = [word for word in words if word.isupper() and len(word) > 1 and "." not in word]
+    if len(capitals) < len(words) and any(len(word) > 2 for word in capitals):
         return " ".join(word for word in words if word not in capitals), " ".join(capitals) + suffix, False
     particles = [word.lower() in PARTICLES for word in words[:-1]]
     if family_first or _is_east_asian(full):
@@ -98,7 +97,7 @@ def split_name(full: str, family_first: bool = False) -> tuple[str, str, bool]:
     else:
         cut = particles.index(True, 1) if True in particles[1:] else len(words) - 1
         given, family = " ".join(words[:cut]), " ".join(words[cut:])
-    return given, family + suffix, len(words) > 2
+    return given, family + suffix, len(words) > 2 or 0 < len(capitals) < len(words)
 
 
 def _is_east_asian(full: str) -> bool:

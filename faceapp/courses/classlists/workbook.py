@@ -1,7 +1,7 @@
 """A program that turns a workbook on its input into rows of text, as JSON.
 
-It runs apart because calamine holds a sheet as a full grid and aborts when that does not fit: two cells in
-opposite corners of a 5 kB file would end the web server.
+It runs apart because calamine holds a sheet as a full grid and aborts when that does not fit: two cells far
+apart make a 5 kB file ask for 3 GB.
 """
 
 import io
@@ -70,6 +70,8 @@ def main() -> None:
         text = json.dumps(read_sheets(sys.stdin.buffer.read()))
     except calamine.PasswordError:
         sys.exit(LOCKED)
+    except calamine.CalamineError as error:
+        sys.exit(TOO_LARGE if "limit" in str(error) else str(error))
     except MemoryError:
         sys.exit(TOO_LARGE)
     if len(text) > MAX_UNPACKED_BYTES:

@@ -69,7 +69,7 @@ class ImportForm(forms.Form):
         source = hashlib.sha256(data).hexdigest()
         if sent["source"] != source or "afresh" in self.data:
             sent.update(source=source, encoding="", sheet="", layout="", joined_on=None, remove_missing=False)
-        layout = f"{sent['encoding']}:{sent['sheet']}"
+        layout = f"sheet {sent['sheet']}"
         kinds = sent["columns"] if sent["layout"] == layout else []
         sent["layout"] = layout
         return read(data, sent["encoding"] if sent["file"] else "utf_8", sent["sheet"], kinds)

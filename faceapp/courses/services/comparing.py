@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from django.utils.translation import gettext as _
 
@@ -33,7 +34,7 @@ class Step:
     member: Member | None
     joins: bool
 
-    @property
+    @cached_property
     def changes(self) -> list[Difference]:
         group = str(self.member.group or "") if self.member else self.entry.group
         regroups = self.entry.group.casefold() not in ("", group.casefold())

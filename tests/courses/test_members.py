@@ -1,0 +1,47 @@
+from datetime import timedelta
+
+import pytest
+
+from faceapp.accounts.refusal import Refusal
+from faceapp.attendance.models import Status
+from faceapp.attendance.services import marking
+from faceapp.courses.models import Member
+from faceapp.courses.services import members
+from tests.support.cast import make_lesson
+
+
+@pytest.fixture
+def lab(course):
+    return make_lesson(course, timedelta(days=-2), group=course.groups.create(name="Lab A"))
+
+
+def test_a_newcomer_is_admitted_from_the_lessons_day_into_its_group(lab, outsider, teacher):
+    member = members.admit(lab, outsider, teacher)
+    assert (member.joined_on, member.group) == (lab.day, lab.group)
+
+
+@pytest.mark.parametrize(("field", "days"), [("left_on", -5), ("joined_on", 0)])
+def test_admitting_stretches_a_members_dates_over_the_lesson(lab, course, member, teacher, field, days):
+    course.members.update(**{field: course.today() + timedelta(days=days)})
+    members.admit(lab, member.student, teacher)
+    assert list(Member.objects.expected_at(lab)) == [member]
+
+
+def test_making_up_a_lab_is_no_transfer(lab, course, member, teacher):
+    own = course.groups.create(name="Lab B")
+    course.members.update(group=own)
+    assert members.admit(lab, member.student, teacher).group == own
+
+
+def test_staff_are_never_admitted(lab, teacher, other_teacher):
+    with pytest.raises(Refusal, match="staff"):
+        members.admit(lab, other_teacher, teacher)
+
+
+def test_removing_dates_the_leaving_and_only_one_without_records_vanishes(
+    course, teacher, member, classmate, lesson
+):
+    marking.mark(lesson, member, Status.PRESENT, teacher)
+    members.remove(course, course.members.all(), teacher)
+    assert list(course.members.values_list("pk", "left_on")) == [(member.pk, course.today())]
+    assert member.marks.count() == 1

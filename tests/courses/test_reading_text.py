@@ -1,0 +1,326 @@
+import csv
+import io
+from pathlib import Path
+
+import pytest
+from django.core.management import CommandError, call_command
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from faceapp.accounts.refusal import Refusal
+from faceapp.courses.classlists.headings import Kind
+from faceapp.courses.classlists.reading import read
+
+LISTS = Path(__file__).parent / "lists"
+ZOE = ("004217", "zoe@example.edu", "Zoë", "Lefèvre")
+ANOUK = ("004502", "anouk@example.edu", "Anouk", "van Dijk")
+HEADER = "Student ID,Email,First name,Last name\n"
+ZOE_ROW, ANOUK_ROW = (",".join(person) + "\n" for person in (ZOE, ANOUK))
+
+
+def people(text, **answers):
+    reading = read(text.encode() if isinstance(text, str) else text, **answers)
+    assert (reading.questions, reading.problems) == ([], [])
+    return [(each.student_id, each.email, each.given_name, each.family_name) for each in reading.entries]
+
+
+def check(*arguments):
+    out = io.StringIO()
+    call_command("roster", "check", *map(str, arguments), stdout=out, stderr=io.StringIO())
+    return out.getvalue()
+
+
+@pytest.mark.parametrize(
+    "name", ["canvas.csv", "moodle.csv", "blackboard.xls", "excel-semicolons.csv", "workbook.xlsx"]
+)
+def test_the_command_prints_each_sample_as_expected(name):
+    expected = (LISTS / "expected" / name).with_suffix(".csv")
+    assert check(LISTS / name) == expected.read_text(encoding="utf-8")
+
+
+def test_the_command_says_how_to_answer_a_question(tmp_path):
+    file = tmp_path / "list.csv"
+    file.write_text("Lefèvre,Zoë,004217\nvan Dijk,Anouk,004502\n", encoding="utf-8")
+    with pytest.raises(CommandError, match="--columns=given_name,family_name,student_id"):
+        check(file)
+    assert "004217,,Zoë,Lefèvre\n" in check(file, "--columns=family_name,given_name,student_id")
+
+
+def test_the_command_names_a_missing_file(tmp_path):
+    with pytest.raises(CommandError, match="No such file"):
+        check(tmp_path / "none.csv")
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "student_id,email,given_name,family_name",
+        "STUDENT NUMBER *,E-mail Address,Forename(s),Surname [Required]",
+        "Student_Number,Student_Email,First_Name,Last_Name",
+        "Student's ID No.,Pupil e-mail,Student First Name,Student Last Name",
+        "Adno,Primary Email,Legal Forename,Legal Surname",
+        "id,mail,givenName,familyName",
+        "ID,Email,Name,Surname",
+        "Matrikel-Nr.,E-Mail-Adresse,Vorname,Name",
+        "Schülernummer,E-Mail,Vorname,Nachname",
+        "N° étudiant,Courriel,Prénom,Nom",
+        "Numéro de l'étudiant,Adresse de courriel,Prénom,Nom de famille",
+        "Número de ID,Dirección de correo,Nombre,Apellido(s)",
+        "Matricola,Indirizzo email,Nome,Cognome",
+        "Nº de aluno,E-mail,Nome,Apelido",
+        "Leerlingnummer,E-mailadres,Roepnaam,Achternaam",
+        "Nr albumu,Adres e-mail,Imię,Nazwisko",
+        "Elevnummer,E-post,Förnamn,Efternamn",
+        "Opiskelijanumero,Sähköposti,Etunimi,Sukunimi",
+        "Αριθμός μητρώου,Email,Όνομα,Επώνυμο",
+        "Номер студента,Эл. почта,Имя,Фамилия",
+        "Öğrenci No,E-posta,Adı,Soyadı",
+        "ID / Nummer,E-Mail / Mail,First name / Vorname,Last name / Nachname",
+    ],
+)
+def test_headings_in_many_spellings_and_languages(header):
+    assert people(f"{header}\n{ZOE_ROW}{ANOUK_ROW}") == [ZOE, ANOUK]
+
+
+LAYOUTS = {
+    "Brightspace": """OrgDefinedId,Username,Last Name,First Name,Email,End-of-Line Indicator
+#004217,#zoe,Lefèvre,Zoë,zoe@example.edu,#
+#004502,#anouk,van Dijk,Anouk,anouk@example.edu,#""",
+    "OneRoster": """sourcedId,status,role,username,givenName,familyName,middleName,identifier,email
+a1,active,student,zoe,Zoë,Lefèvre,M,004217,zoe@example.edu
+a2,active,teacher,tom,Tom,Roe,,900,tom@example.edu
+a3,tobedeleted,student,old,Old,Boy,,004000,old@example.edu
+a4,active,guardian,pa,Paul,Lefèvre,,,paul@example.org
+a5,,student,anouk,Anouk,van Dijk,,004502,anouk@example.edu""",
+    "Canvas, signing in by address": """Student,ID,SIS User ID,SIS Login ID,Section
+    Points Possible,,,,
+"Lefèvre, Zoë",310,004217,zoe@example.edu,A
+"van Dijk, Anouk",311,004502,anouk@example.edu,A
+"Testteilnehmer",999,,3f9a1c0de47b58a2c6e1d0b79a4f5c3e2d1b0a98,A""",
+    "PowerSchool": """ID\tStudent_Number\tLastFirst\tGuardianEmail\tStudent Email\tEnroll_Status
+51\t004217\tLefèvre, Zoë\tpaul@example.org\tzoe@example.edu\t0
+52\t004502\tvan Dijk, Anouk\tjan@example.org\tanouk@example.edu\t0""",
+    "a stated separator": "sep=|\n" + (HEADER + ZOE_ROW + ANOUK_ROW).replace(",", "|"),
+    "a printed report": f"Name:,Biology\nTutor,tom@example.edu\n\n{HEADER}{ZOE_ROW}Page 1 of 2\n{HEADER}"
+    f"{ANOUK_ROW}\nTotal students,,2\n2 pupils\nPrinted by: office",
+    "numbered rows and a total": """No.;Surname;Forename;Preferred Surname;Student No;Email
+1;Lefèvre;Zoë;L;004217;zoe@example.edu
+2;van Dijk;Anouk;D;004502;anouk@example.edu
+;Total;;;2;""",
+    "a Dutch prefix": """Stamnummer;Roepnaam;Tussenvoegsel;Achternaam;E-mail
+004217;Zoë;;Lefèvre;zoe@example.edu
+004502;Anouk;van;Dijk;anouk@example.edu""",
+    "a full name beside a given name": """Name,First name,ID,Email
+Zoë Lefèvre,Zoë,004217,zoe@example.edu
+Anouk van Dijk,Anouk,004502,anouk@example.edu""",
+    "the family name first": """Nom Prénom;Matricule;Courriel
+Lefèvre Zoë;004217;zoe@example.edu
+van Dijk Anouk;004502;anouk@example.edu""",
+    "no header": "004217\tZoë Lefèvre\tzoe@example.edu\n004502\tvan Dijk, Anouk\tanouk@example.edu",
+    "guarded zeros": HEADER + ZOE_ROW.replace("004217", '="004217"') + "'" + ANOUK_ROW,
+    "repeats": HEADER + "004217,,Zoë,Lefèvre\n" + ANOUK_ROW + ZOE_ROW + ZOE_ROW.replace("zoe@", "ZOE@"),
+    "decomposed accents": HEADER
+    + "004217,mailto:zoe@example.edu,Zoe\u0308\u00a0,Lefe\u0300vre\u200b\n"
+    + ANOUK_ROW,
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_layouts(layout):
+    assert people(LAYOUTS[layout]) == [ZOE, ANOUK]
+
+
+WITHOUT_NUMBERS = {
+    "Google Classroom": """Last Name,First Name,Email Address,Essay
+Date,,,3 Nov
+Points,,,100
+Class average,,,71
+Lefèvre,Zoë,zoe@example.edu,70
+van Dijk,Anouk,anouk@example.edu,72""",
+    "Teams": """1. Summary
+Meeting title\tBiology
+Attended participants\t3
+
+2. Participants
+Name\tFirst Join\tEmail\tParticipant ID (UPN)\tRole
+Tom Roe\t9:00\ttom@example.edu\ttom@example.edu\tOrganizer
+Zoë Lefèvre\t9:01\tzoe@example.edu\tzoe@example.edu\tAttendee
+Anouk van Dijk\t9:01\tanouk@example.edu\tanouk@example.edu\tPresenter
+
+3. In-Meeting Activities
+Name\tJoin Time\tLeave Time\tDuration\tEmail\tRole
+Zoë Lefèvre\t9:01\t9:50\t49m\tzoe@example.edu\tAttendee""",
+    "Moodle participants": """First name,Last name,Email address,Groups
+Zoë,Lefèvre,zoe@example.edu,"A, B"
+Anouk,van Dijk,anouk@example.edu,""",
+    "Canvas with no number": """Student,ID,SIS Login ID,Section
+"Lefèvre, Zoë",31077,zoe@example.edu,A
+"van Dijk, Anouk",31078,anouk@example.edu,A""",
+    "a mail program": 'Zoë Lefèvre <zoe@example.edu>\n"van Dijk, Anouk" <anouk@example.edu>',
+    "a mail program's one line": "Zoë Lefèvre <zoe@example.edu>; Anouk van Dijk <anouk@example.edu>",
+}
+
+
+@pytest.mark.parametrize("layout", WITHOUT_NUMBERS)
+def test_layouts_without_student_numbers(layout):
+    assert people(WITHOUT_NUMBERS[layout]) == [("", *ZOE[1:]), ("", *ANOUK[1:])]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Zoë Lefèvre\nAnouk van Dijk\n",
+        "Name\nLefèvre, Zoë\nvan Dijk, Anouk\n",
+        "1. Zoë Lefèvre\n2. Anouk van Dijk\n",
+        "Surname Forename,Gender,Reg\nLefèvre Zoë,F,7A\nvan Dijk Anouk,F,7A\nMales: 0 Females: 2\n",
+    ],
+)
+def test_names_alone_are_a_list(text):
+    assert people(text) == [("", "", *ZOE[2:]), ("", "", *ANOUK[2:])]
+
+
+@pytest.mark.parametrize(
+    ("full", "given_name", "family_name"),
+    [
+        ("LEFÈVRE Zoë", "Zoë", "LEFÈVRE"),
+        ("Martin King, Jr.", "Martin", "King Jr."),
+        ("King, Jr., Martin", "Martin", "King Jr."),
+        ("TJ Hooker", "TJ", "Hooker"),
+        ("山田 太郎", "太郎", "山田"),
+        ("Sukarno", "", "Sukarno"),
+        ("Mean Sum", "Mean", "Sum"),
+        ("=1+1 <b>", "=1+1", "<b>"),
+    ],
+)
+def test_a_full_name_is_split(full, given_name, family_name):
+    assert people(f"Name\tID\n{full}\t004217") == [("004217", "", given_name, family_name)]
+
+
+def test_every_guess_and_every_row_left_out_is_noted():
+    reading = read("Biology\nName;ID\nJosé María García;004305\nTotal;1\n".encode())
+    assert [note.rpartition("line ")[2] for note in reading.notes] == ["1.", "3.", "4."]
+
+
+@pytest.mark.parametrize(
+    ("text", "question"),
+    [
+        ("Student ID,Student number,Name\n1001,2001,A B\n1002,2002,C D", "“Student ID” or “Student number”"),
+        ("Email,E-mail,Name\na@example.edu,a@example.org,A B", "“Email” or “E-mail”"),
+        ("ID,Name\n1,A B\n2,C D", "Does “ID” hold student numbers"),
+        ("Kennung,Name\n1001,A B\n1002,C D", "What does “Kennung” hold"),
+        ("Reach,Name\na@example.edu,A B\nb@example.edu,C D", "What does “Reach” hold"),
+        ("Email,Heiti\na@example.edu,A B\nb@example.edu,C D", "What does “Heiti” hold"),
+        ("Zoë,Lefèvre,zoe@example.edu", "which column is the given name"),
+        ("sourcedId,givenName,familyName,identifier\na,A,B,1001", "does not say who is a student"),
+    ],
+)
+def test_a_doubtful_column_is_asked_about(text, question):
+    reading = read(text.encode())
+    assert question in reading.questions[0]
+    assert reading.entries == []
+
+
+def test_an_answer_settles_the_question():
+    kinds = [Kind.IGNORE, Kind.STUDENT_ID, Kind.FULL]
+    assert people("Student ID,Student number,Name\n1,02,A B", kinds=kinds) == [("02", "", "A", "B")]
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        ("1,anouk.example.edu,Anouk,Dijk", "not an e-mail address"),
+        ("1,an ouk@example.edu,Anouk,Dijk", "not an e-mail address"),
+        ("1,a n ouk@example.edu,Anouk,Dijk", "not an e-mail address"),
+        ("1,a@example.edu; b@example.edu,Anouk,Dijk", "not an e-mail address"),
+        ("004217,other@example.edu,Zoë,Lefèvre", "004217 is also on line 2"),
+        ("004217,,Anouk,Dijk", "004217 is also on line 2"),
+        ("1,zoe@example.edu,Anouk,Dijk", "zoe@example.edu is also on line 2"),
+        ("2.02401E+11,,Anouk,Dijk", "shortened the student number"),
+        ("#N/A,,Anouk,Dijk", "spreadsheet's error"),
+        ("1,,Anouk,Dijk, van", "more cells than there are headings"),
+        ("1,,,a@example.edu", "out of step"),
+        ("1,,,", "no name"),
+        (",,Lab A,", "no student number and no e-mail address"),
+        ("1,," + "x" * 151 + ",Dijk", "over 150 characters"),
+        ('1,,"Anouk,Dijk\n2,,Jo",Roe', "joins this line to the next"),
+        ("1,,ZoÃ«,Dijk", "garbled"),
+    ],
+)
+def test_a_bad_row_is_named_with_its_line_and_cause(row, cause):
+    (problem,) = read(f"{HEADER}{ZOE_ROW}\n{row}\n".encode()).problems
+    assert problem.line == 4
+    assert cause in problem.cause
+
+
+@pytest.mark.parametrize(
+    ("encoding", "name"),
+    [("cp1251", "Иван"), ("cp1250", "Michał"), ("cp1250", "Dvořák"), ("cp932", "太郎"),
+     ("mac_roman", "José"), ("mac_roman", "Jürgen"), ("cp850", "José"), ("cp1253", "Νίκος")],
+)  # fmt: skip
+def test_another_encoding_is_asked_for_and_then_read(encoding, name):
+    data = f"{HEADER}1,,{name},Roe\n".encode(encoding)
+    assert "garbled" in read(data).problems[0].cause
+    assert people(data, encoding=encoding) == [("1", "", name, "Roe")]
+
+
+def test_an_encoding_that_cannot_be_known_is_pointed_out():
+    assert "choose another encoding" in read(f"{HEADER}1,,Ayşe,Roe\n".encode("cp1254")).notes[0]
+
+
+def test_one_line_of_addresses_is_a_list():
+    assert people("a@example.edu, b@example.edu; c@example.edu") == [
+        ("", f"{letter}@example.edu", "", "") for letter in "abc"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (b"", "empty"),
+        (HEADER.encode(), "no students"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not a CSV"),
+        (b"%PDF-1.7\n", "not a CSV"),
+        (b"PK\x03\x04 cut short", "damaged"),
+        (f'{HEADER}{ZOE_ROW}1,,"Anouk,Dijk\n{ANOUK_ROW}'.encode(), "Line 3: a quotation mark"),
+        (b"x" * (10 * 1024 * 1024 + 1), "larger than 10 MB"),
+        (b"ID\n" + b"1234\n" * 100_001, "more than 100,000 rows"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_what_is_no_list_is_refused(data, cause):
+    with pytest.raises(Refusal, match=cause):
+        read(data)
+
+
+WESTERN = ["Zoë", "O'Brien", "García Núñez", "Müller-Groß", "Søren", "Þóra", "Mª José", "Väätäinen", "Jo"]
+OTHERS = ["Иванов", "Νίκος", "محمد", "שרה", "太郎", "Nguyễn", "प्रिया", 'Jo "JJ"', "Roe, Jr.", "a;b", "Łoś"]
+
+
+@settings(max_examples=80)
+@given(
+    data=st.data(),
+    order=st.permutations(range(4)),
+    separator=st.sampled_from(",;\t|"),
+    ending=st.sampled_from(["\n", "\r\n", "\r"]),
+    encoding=st.sampled_from(["utf_8", "utf_8_sig", "utf_16", "utf_16_le", "cp1252"]),
+    quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+    title=st.sampled_from([[], [["Biology 101, autumn; room 4"], []]]),
+)
+def test_any_list_survives_any_way_of_saving_it(data, order, separator, ending, encoding, quoting, title):
+    names = st.sampled_from(WESTERN if encoding == "cp1252" else WESTERN + OTHERS)
+    pairs = data.draw(st.lists(st.tuples(names, names), min_size=1, max_size=5))
+    students = [(f"{number:05}", f"s{number}@example.edu", *pair) for number, pair in enumerate(pairs, 1)]
+    text = io.StringIO()
+    rows = [[row[at] for at in order] for row in [HEADER.strip().split(","), *students]]
+    csv.writer(text, delimiter=separator, lineterminator=ending, quoting=quoting).writerows(title + rows)
+    assert people(text.getvalue().encode(encoding)) == students
+
+
+@settings(max_examples=150)
+@given(st.lists(st.sampled_from([*',;\t\n"@1. <>#\0é', "Name", "ID", "Email", "a@b.cc", "Role", "sep="])))
+def test_no_text_crashes_the_reader(pieces):
+    try:
+        reading = read("".join(pieces).encode())
+    except Refusal:
+        return
+    assert reading.entries or reading.questions or reading.problems
