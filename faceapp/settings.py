@@ -41,6 +41,9 @@ INSTALLED_APPS = [
     "faceapp.evaluation",
     "allauth",
     "allauth.account",
+    "allauth.mfa",
+    "allauth.socialaccount",
+    "allauth.socialaccount.providers.openid_connect",
     "django_htmx",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -97,6 +100,7 @@ CELERY_BEAT_SCHEDULE = {
     "close-lessons": {"task": "faceapp.attendance.tasks.close_ended_lessons", "schedule": 30},
     "refresh-totals": {"task": "faceapp.records.tasks.refresh_totals", "schedule": 30},
     "warn-students": {"task": "faceapp.records.tasks.warn_students", "schedule": 15 * 60},
+    "forget-sign-ins": {"task": "faceapp.accounts.tasks.forget_expired", "schedule": 3600},
     "privacy-sweep": {"task": "faceapp.privacy.tasks.sweep", "schedule": 3600},
 }
 
@@ -151,16 +155,42 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 SESSION_ENGINE = "faceapp.accounts.sessions"
 SESSION_COOKIE_AGE = 12 * 3600
+# Called inside every reset. It is named here because accounts may not import faces.
+END_FACE_CONSENT = "faceapp.faces.services.consents.end_for_reset"
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "dashboard:home"
 
 ACCOUNT_ADAPTER = "faceapp.accounts.adapters.AccountAdapter"
-ACCOUNT_FORMS = {"login": "faceapp.accounts.forms.sign_in.SignInForm"}
+ACCOUNT_FORMS = {
+    "login": "faceapp.accounts.forms.sign_in.SignInForm",
+    "request_login_code": "faceapp.accounts.forms.sign_in.RequestCodeForm",
+    "confirm_login_code": "faceapp.accounts.forms.sign_in.ConfirmCodeForm",
+}
+ACCOUNT_LOGIN_BY_CODE_ENABLED = True
+ACCOUNT_LOGIN_BY_CODE_TIMEOUT = 10 * 60
+ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
+ACCOUNT_EMAIL_SUBJECT_PREFIX = ""
+ACCOUNT_REAUTHENTICATION_METHODS = ["password", "mfa"]
 ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_LOGOUT_REDIRECT_URL = LOGIN_URL
 ACCOUNT_SESSION_REMEMBER = False
 # allauth's limits by IP address would throttle a class, so accounts.guesses takes their place.
+# "login_failed" is left to count second-factor codes, which only the holder of the first factor can try.
 ACCOUNT_RATE_LIMITS = {"login": None, "request_login_code": None, "login_failed": "10/5m/key"}
+
+MFA_ALLOW_UNVERIFIED_EMAIL = True
+MFA_TOTP_ISSUER = "Adsum"
+MFA_TOTP_TOLERANCE = 1
+
+SOCIALACCOUNT_ADAPTER = "faceapp.accounts.adapters.ProviderAdapter"
+_provider = {
+    "provider_id": "school",
+    "name": environment.OIDC_LABEL or "your school account",
+    "client_id": environment.OIDC_CLIENT_ID,
+    "secret": environment.OIDC_CLIENT_SECRET,
+    "settings": {"server_url": environment.OIDC_ISSUER.rstrip("/"), "oauth_pkce_enabled": True},
+}
+SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": [_provider] if environment.OIDC_ISSUER else []}}
 
 # Security
 

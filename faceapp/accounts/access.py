@@ -1,5 +1,6 @@
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest
+from django.shortcuts import get_object_or_404
 
 from faceapp.accounts.models import User
 
@@ -22,3 +23,8 @@ def administrator(request: HttpRequest) -> User:
     if not user.is_administrator:
         raise Http404
     return user
+
+
+def managed_person(request: HttpRequest, person_id: int) -> User:
+    administrator(request)
+    return get_object_or_404(User.objects.listed(), pk=person_id)

@@ -1,14 +1,26 @@
 """Where django-allauth asks for Adsum's rules."""
 
-from typing import Any
+import logging
+from typing import Any, NoReturn
 
 from allauth.account.adapter import DefaultAccountAdapter
+from allauth.account.utils import perform_login
+from allauth.core.exceptions import ImmediateHttpResponse
+from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
+from django.contrib import messages
 from django.contrib.auth import authenticate
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy as _
 
-from faceapp.accounts import guesses, sessions, sockets
+from faceapp.accounts import destination, guesses, sessions, sockets
 from faceapp.accounts.models import User
+from faceapp.accounts.refusal import Refusal
+from faceapp.accounts.services import resets
+
+logger = logging.getLogger(__name__)
+
+PROOFS_OF_ADDRESS = {"account_confirm_login_code", "openid_connect_callback"}
 
 
 class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
@@ -22,7 +34,7 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
     def is_open_for_signup(self, request: HttpRequest) -> bool:
         return False
 
-    def authenticate(self, request: HttpRequest, username: str, password: str, **_: str) -> Any:
+    def authenticate(self, request: HttpRequest, username: str, password: str, **others: str) -> Any:
         if not guesses.PASSWORDS.take(request, username):
             raise self.validation_error("too_many_login_attempts")
         person = authenticate(request, username=username, password=password)
@@ -32,6 +44,10 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
 
     def pre_login(self, request: HttpRequest, user: User, **kwargs: Any) -> Any:
         sessions.note_choice(request)
+        if request.resolver_match and request.resolver_match.url_name in PROOFS_OF_ADDRESS:
+            sessions.note_proof(request, user)
+            if resets.reclaim(user):
+                messages.info(request, _("The password from your printed invitation no longer works."))
         return super().pre_login(request, user, **kwargs)
 
     def login(self, request: HttpRequest, user: User) -> None:
@@ -42,10 +58,56 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
     def post_login(self, request: HttpRequest, user: User, **kwargs: Any) -> HttpResponse:
         response: HttpResponse = super().post_login(request, user, **kwargs)
         guesses.remember_browser(request, response, user)
+        destination.forget(response)
         return response
+
+    def get_login_redirect_url(self, request: HttpRequest) -> Any:
+        return destination.of(request) or super().get_login_redirect_url(request)
 
     def logout(self, request: HttpRequest) -> None:
         person_id = request.user.pk
         super().logout(request)
         if person_id:
             sockets.recheck(person_id)
+
+    def send_mail(self, template_prefix: str, email: str, context: dict[str, Any]) -> None:
+        try:
+            super().send_mail(template_prefix, email, context)
+        except OSError as error:
+            logger.warning("The mail server took no sign-in code: %s.", type(error).__name__)
+            raise Refusal(_("The e-mail could not be sent. Try again, or sign in another way.")) from error
+
+
+class ProviderAdapter(DefaultSocialAccountAdapter):  # type: ignore[misc]
+    """The provider vouches for an address and nothing else, so none of its answer is stored."""
+
+    def pre_social_login(self, request: HttpRequest, sociallogin: Any) -> NoReturn:
+        address = _verified_address(sociallogin.account.extra_data)
+        if not address:
+            _turn_back(request, _("Your sign-in service did not confirm your e-mail address."))
+        person = User.objects.filter(email=address, is_active=True).first()
+        if person is None:
+            text = _("Adsum has no account for %(address)s. Ask your teacher to add you.")
+            _turn_back(request, text % {"address": address})
+        raise ImmediateHttpResponse(
+            perform_login(request, person, redirect_url=sociallogin.state.get("next"))
+        )
+
+    def on_authentication_error(self, request: HttpRequest, provider: Any, **details: Any) -> NoReturn:
+        logger.warning(
+            "OpenID Connect failed: %s, %s.", details["error"], type(details["exception"]).__name__
+        )
+        _turn_back(request, _("Signing in with %(provider)s did not finish.") % {"provider": provider.name})
+
+
+def _verified_address(answer: dict[str, dict[str, Any]]) -> str:
+    for claims in (answer.get("userinfo", {}), answer.get("id_token", {})):
+        # Microsoft Entra ID says xms_edov where others say email_verified.
+        if any(claims.get(name) in (True, "true") for name in ("email_verified", "xms_edov")):
+            return str(claims.get("email") or "").lower()
+    return ""
+
+
+def _turn_back(request: HttpRequest, reason: object) -> NoReturn:
+    messages.error(request, str(reason))
+    raise ImmediateHttpResponse(redirect("account_login"))

@@ -12,11 +12,11 @@ from dataclasses import dataclass
 from datetime import timedelta
 from ipaddress import IPv6Address, ip_network
 
-from django.conf import settings
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.utils.crypto import salted_hmac
 
+from faceapp.accounts import cookies
 from faceapp.accounts.limits import Limit
 from faceapp.accounts.models import User
 
@@ -63,14 +63,7 @@ CODES = Tries("e-mailed code", browser=3, network=20, everyone=60)
 def remember_browser(request: HttpRequest, response: HttpResponse, person: User) -> None:
     browser, marks = _known(request)
     marks = list(dict.fromkeys([_digest(person.pk), *marks]))[:PEOPLE_A_BROWSER]
-    response.set_signed_cookie(
-        COOKIE,
-        ".".join([browser, *marks]),
-        max_age=COOKIE_AGE,
-        httponly=True,
-        samesite="Lax",
-        secure=settings.SESSION_COOKIE_SECURE,
-    )
+    cookies.keep(response, COOKIE, ".".join([browser, *marks]), COOKIE_AGE)
 
 
 def _known(request: HttpRequest) -> tuple[str, list[str]]:

@@ -31,6 +31,10 @@ class Limit:
         tally.save()
         return True
 
+    def left(self, who: object) -> int:
+        tally = Tally.objects.filter(key=f"{self.name}:{who}", ends_at__gt=timezone.now()).first()
+        return self.tries - (tally.count if tally else 0)
+
     def give_back(self, who: object) -> None:
         """Uncount a try that turned out to be right."""
         Tally.objects.filter(key=f"{self.name}:{who}", count__gt=0).update(count=F("count") - 1)

@@ -3,9 +3,11 @@ from __future__ import annotations
 from typing import ClassVar
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
+from django.contrib.postgres.functions import RandomUUID
 from django.db import models
-from django.db.models import Q
+from django.db.models import Func, Q, Value
 from django.db.models.functions import Upper
+from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext_lazy as _
 
 
@@ -22,6 +24,17 @@ class People(BaseUserManager["User"]):
             return self.none()
         return self.filter(Q(username__iexact=name) | Q(email=name.lower()) | Q(student_id__iexact=name))
 
+    def listed(self) -> models.QuerySet[User]:
+        return self.filter(is_erased=False).order_by("family_name", "given_name", "pk")
+
+    def search(self, text: str) -> models.QuerySet[User]:
+        """Those with every word of the text somewhere in their names, address or number."""
+        names = ["given_name", "family_name", "email", "student_id", "username"]
+        people = self.listed().alias(
+            names=Func(Value(" "), *names, function="concat_ws", output_field=models.TextField())
+        )
+        return people.filter(*(Q(names__icontains=word) for word in text.split()))
+
 
 class User(AbstractBaseUser):
     username = models.CharField(_("sign-in name"), max_length=254, unique=True)
@@ -32,6 +45,13 @@ class User(AbstractBaseUser):
     role = models.CharField(_("role"), max_length=16, choices=Role, default=Role.STUDENT)
     is_adult = models.BooleanField(_("adult"), default=False)
     is_active = models.BooleanField(_("can sign in"), default=True)
+    # Ids are handed out again after a restore, so the list of erased accounts names them by this.
+    uuid = models.UUIDField(db_default=RandomUUID(), unique=True, editable=False)
+    # Raising it signs the person out everywhere.
+    session_epoch = models.PositiveIntegerField(default=0, editable=False)
+    is_erased = models.BooleanField(default=False, editable=False)
+    # A teacher saw the code behind this password, so it ends once the owner proves their address.
+    password_is_from_teacher = models.BooleanField(default=False, editable=False)
 
     objects: ClassVar[People] = People()
 
@@ -53,6 +73,9 @@ class User(AbstractBaseUser):
     def __str__(self) -> str:
         return f"{self.given_name} {self.family_name}".strip() or self.username
 
+    def get_session_auth_hash(self) -> str:
+        return salted_hmac("session", f"{self.password} {self.session_epoch}", algorithm="sha256").hexdigest()
+
     @property
     def is_administrator(self) -> bool:
         return self.role == Role.ADMINISTRATOR
@@ -62,10 +85,17 @@ class User(AbstractBaseUser):
         return self.role != Role.STUDENT
 
     @property
+    def has_password(self) -> bool:
+        return bool(self.password) and self.has_usable_password()
+
+    @property
+    def is_in_use(self) -> bool:
+        return self.last_login is not None or self.has_password
+
+    @property
     def is_unclaimed(self) -> bool:
         """A student's account that nobody has used: the only kind whose way in a teacher may decide."""
-        has_password = bool(self.password) and self.has_usable_password()
-        return self.is_active and not self.is_staff and self.last_login is None and not has_password
+        return self.is_active and not self.is_staff and not self.is_in_use
 
 
 class Invitation(models.Model):

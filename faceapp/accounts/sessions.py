@@ -1,5 +1,6 @@
 """How long a sign-in lasts: briefly, as on a shared computer, unless the person asks to stay."""
 
+import time
 from datetime import timedelta
 
 from django.conf import settings
@@ -10,6 +11,7 @@ from faceapp.accounts.models import User
 
 TERM = timedelta(weeks=26)
 STUDENT_VISIT = timedelta(hours=1)
+FRESH = timedelta(minutes=10)
 
 
 class SessionStore(db.SessionStore):
@@ -32,3 +34,13 @@ def start(request: HttpRequest, person: User, stay: bool) -> None:
     request.session.pop("lifetime", None)
     if stay or not person.is_staff:
         request.session["lifetime"] = (TERM if stay else STUDENT_VISIT).total_seconds()
+
+
+def note_proof(request: HttpRequest, person: User) -> None:
+    request.session["proof"] = [person.pk, time.time()]
+
+
+def just_proved_address(request: HttpRequest) -> bool:
+    """Whether this sign-in came by e-mailed code or provider minutes ago, as when a password is forgotten."""
+    person_id, at = request.session.get("proof", [None, 0])
+    return bool(person_id == request.user.pk and time.time() - at < FRESH.total_seconds())

@@ -1,11 +1,19 @@
 from django.urls import path
 
-from faceapp.accounts.views import entrance
+from faceapp.accounts.views import account, entrance, people
 
 app_name = "accounts"
 urlpatterns = [
     path("set-up/<token>/", entrance.set_up, name="set_up"),
-    path("enter/<token>/", entrance.enter, name="enter"),
+    path("enter/<int:person_id>/<token>/", entrance.enter, name="enter"),
     path("join/", entrance.join, name="join"),
     path("join/<code>/", entrance.accept, name="accept"),
+    path("account/", account.account, name="account"),
+    path("account/password/", account.password, name="password"),
+    path("account/sign-out-elsewhere/", account.sign_out_elsewhere, name="sign_out_elsewhere"),
+    path("people/", people.index, name="people"),
+    path("people/add/", people.add, name="add"),
+    path("people/<int:person_id>/", people.person, name="person"),
+    path("people/<int:person_id>/reset/", people.reset, name="reset"),
+    path("school/", people.school, name="school"),
 ]

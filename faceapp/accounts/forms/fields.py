@@ -19,9 +19,14 @@ def stay() -> forms.BooleanField:
     )
 
 
-def new_password(label: object = _("Choose a password")) -> forms.CharField:
+def code_input(style: str = "code") -> forms.TextInput:
+    typing = {"autocomplete": "one-time-code", "autocapitalize": "characters", "spellcheck": "false"}
+    return forms.TextInput({"class": style, "autofocus": True, **typing})
+
+
+def new_password() -> forms.CharField:
     return forms.CharField(
-        label=label,  # type: ignore[arg-type]
+        label=_("Choose a password"),
         help_text=_("At least 10 characters. A few unrelated words are easy to remember and hard to guess."),
         strip=False,
         max_length=1000,

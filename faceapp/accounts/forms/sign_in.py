@@ -1,10 +1,13 @@
 from typing import Any
 
 from allauth.account import forms as allauth
+from allauth.account.adapter import get_adapter
+from allauth.core import context
 from django import forms
 from django.contrib.auth.password_validation import validate_password
 from django.utils.translation import gettext_lazy as _
 
+from faceapp.accounts import guesses
 from faceapp.accounts.forms import fields
 from faceapp.accounts.models import User
 
@@ -18,6 +21,23 @@ class SignInForm(allauth.LoginForm):  # type: ignore[misc]
         self.fields["login"].widget.attrs |= {"autocapitalize": "none", "spellcheck": "false"}
         for name in ["login", "password"]:
             del self.fields[name].widget.attrs["placeholder"]
+
+
+class RequestCodeForm(forms.Form):
+    email = forms.EmailField(label=_("E-mail address"), widget=forms.EmailInput({"autocomplete": "email"}))
+
+    def clean_email(self) -> str:
+        address: str = self.cleaned_data["email"].lower()
+        if not guesses.CODES.take(context.request, address):
+            raise forms.ValidationError(_("That was too many codes. Wait a while, or sign in another way."))
+        # allauth's view reads this. It shows the same next page whether or not the address is known.
+        self._user = User.objects.filter(email=address, is_active=True).first()
+        return address
+
+
+class ConfirmCodeForm(allauth.ConfirmLoginCodeForm):  # type: ignore[misc]
+    code = forms.CharField(label=_("Code"), widget=fields.code_input())
+    stay = fields.stay()
 
 
 class NewPasswordForm(forms.Form):
@@ -37,11 +57,18 @@ class AcceptForm(NewPasswordForm):
     stay = fields.stay()
 
 
-class TypedInvitationForm(forms.Form):
-    code = forms.CharField(
-        label=_("Invitation code"),
-        max_length=40,
-        widget=forms.TextInput(
-            {"autocomplete": "off", "autocapitalize": "characters", "spellcheck": "false"}
-        ),
+class ReplacePasswordForm(NewPasswordForm):
+    current = forms.CharField(
+        label=_("Current password"),
+        strip=False,
+        widget=forms.PasswordInput({"autocomplete": "current-password"}),
     )
+    field_order = ["current", "password"]
+
+    def clean_current(self) -> None:
+        if not get_adapter().reauthenticate(self.person, self.cleaned_data["current"]):
+            raise get_adapter().validation_error("incorrect_password")
+
+
+class TypedInvitationForm(forms.Form):
+    code = forms.CharField(label=_("Invitation code"), max_length=40, widget=fields.code_input("code long"))

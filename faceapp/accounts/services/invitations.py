@@ -43,7 +43,7 @@ def needs_invitation(person: User) -> bool:
 @transaction.atomic
 def invite(people: Iterable[User], by: User) -> list[Slip]:
     """Invite those of the students who need it, voiding their earlier invitations."""
-    locked = User.objects.select_for_update().filter(pk__in=[person.pk for person in people])
+    locked = User.objects.select_for_update(no_key=True).filter(pk__in=[person.pk for person in people])
     students = [person for person in locked.order_by("family_name", "given_name") if needs_invitation(person)]
     if not students:
         raise Refusal(_("None of these students needs an invitation."))
@@ -72,13 +72,14 @@ def invited(code: str) -> User | None:
 @transaction.atomic
 def accept(code: str, password: str) -> User:
     # Of two who race with one code, the second waits here and then finds it spent.
-    User.objects.select_for_update().filter(invitation__digest=_digest(code)).first()
+    User.objects.select_for_update(no_key=True).filter(invitation__digest=_digest(code)).first()
     person = invited(code)
     if person is None:
         raise Refusal(_("This invitation was used or has run out. Ask for a new one."))
     person.invitation.delete()
+    person.password_is_from_teacher = person.is_unclaimed
     person.set_password(password)
-    person.save(update_fields=["password"])
+    person.save(update_fields=["password", "password_is_from_teacher"])
     record("account.invitation_accepted", actor=person, subject=person)
     return person
 
@@ -98,4 +99,6 @@ def _digest(code: str) -> str:
 
 def _state(person: User) -> str:
     signed_in_at = person.last_login.timestamp() if person.last_login else None
-    return hashlib.sha256(f"{person.password} {signed_in_at} {person.role}".encode()).hexdigest()
+    return hashlib.sha256(
+        f"{person.get_session_auth_hash()} {signed_in_at} {person.role}".encode()
+    ).hexdigest()

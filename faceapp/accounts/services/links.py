@@ -1,11 +1,10 @@
-"""Signed links that only the server's own terminal hands out."""
-
-from datetime import timedelta
+"""Signed links that only the server's own terminal hands out. Each lasts until the end of the next day."""
 
 from django.conf import settings
-from django.core import signing
 from django.db import transaction
 from django.urls import reverse
+from django.utils import timezone
+from django.utils.crypto import constant_time_compare, salted_hmac
 from django.utils.translation import gettext as _
 
 from faceapp.accounts.models import Role, School, User
@@ -13,16 +12,16 @@ from faceapp.accounts.refusal import Refusal
 from faceapp.accounts.services import names
 from faceapp.audit.services import record
 
-LIFETIME = timedelta(days=1)
-
 
 def first_administrator_link() -> str | None:
     """None once the school has an administrator, which also spends every link given before."""
-    return None if _has_administrator() else _link("accounts:set_up", "")
+    if _has_administrator():
+        return None
+    return settings.SITE_URL + reverse("accounts:set_up", args=[_tokens("set-up")[0]])
 
 
 def opens_set_up(token: str) -> bool:
-    return _read("accounts:set_up", token) is not None and not _has_administrator()
+    return _is_good(token, "set-up") and not _has_administrator()
 
 
 @transaction.atomic
@@ -41,26 +40,28 @@ def set_up(administrator: User, password: str, school: School) -> User:
 
 
 def sign_in_link(person: User) -> str:
-    """Signs the person in with one click, for a day or until their password changes. For the demo."""
-    return _link("accounts:enter", f"{person.pk}:{person.get_session_auth_hash()}")
+    """Signs the person in with one click, until their password changes. For the demo."""
+    token = _tokens(person.get_session_auth_hash())[0]
+    return settings.SITE_URL + reverse("accounts:enter", args=[person.pk, token])
 
 
-def owner_of(token: str) -> User | None:
-    person_id, _colon, auth_hash = (_read("accounts:enter", token) or "0").partition(":")
+def owner_of(person_id: int, token: str) -> User | None:
     person = User.objects.filter(pk=person_id, is_active=True).first()
-    return person if person and person.get_session_auth_hash() == auth_hash else None
+    return person if person and _is_good(token, person.get_session_auth_hash()) else None
 
 
 def _has_administrator() -> bool:
     return User.objects.filter(role=Role.ADMINISTRATOR).exists()
 
 
-def _link(route: str, value: str) -> str:
-    return settings.SITE_URL + reverse(route, args=[signing.dumps(value, salt=route)])
+def _tokens(purpose: str) -> list[str]:
+    """Today's and yesterday's. Django's signed values would make a link wrap in the terminal."""
+    today = timezone.now().toordinal()
+    return [
+        salted_hmac(__name__, f"{purpose} {day}", algorithm="sha256").hexdigest()[:32]
+        for day in (today, today - 1)
+    ]
 
 
-def _read(route: str, token: str) -> str | None:
-    try:
-        return str(signing.loads(token, salt=route, max_age=LIFETIME))
-    except signing.BadSignature:
-        return None
+def _is_good(token: str, purpose: str) -> bool:
+    return any(constant_time_compare(token, good) for good in _tokens(purpose))

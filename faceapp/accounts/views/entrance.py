@@ -1,7 +1,7 @@
 """Ways in that need no password yet: set-up, invitations and the demo's links."""
 
+from allauth.account.adapter import get_adapter
 from allauth.account.utils import perform_login
-from django.contrib.auth import logout
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -51,16 +51,15 @@ def accept(request: HttpRequest, code: str) -> HttpResponse:
 
 
 @login_not_required
-def enter(request: HttpRequest, token: str) -> HttpResponse:
-    person = links.owner_of(token)
+def enter(request: HttpRequest, person_id: int, token: str) -> HttpResponse:
+    person = links.owner_of(person_id, token)
     return _sign_in(request, person) if person else _spent(request)
 
 
 def _sign_in(request: HttpRequest, person: User) -> HttpResponse:
     """Through allauth, so that a second factor is still asked for."""
-    destination = request.session.pop("destination", None)
-    logout(request)
-    response: HttpResponse = perform_login(request, person, redirect_url=destination)
+    get_adapter().logout(request)
+    response: HttpResponse = perform_login(request, person)
     return response
 
 

@@ -1,0 +1,13 @@
+from celery import shared_task
+from django.utils import timezone
+
+from faceapp.accounts.models import Invitation, Tally
+from faceapp.accounts.sessions import SessionStore
+
+
+@shared_task
+def forget_expired() -> None:
+    now = timezone.now()
+    SessionStore.clear_expired()
+    Invitation.objects.filter(expires_at__lt=now).delete()
+    Tally.objects.filter(ends_at__lt=now).delete()

@@ -1,0 +1,59 @@
+"""A person's own account."""
+
+from typing import Any
+
+from allauth.mfa.totp import views as totp
+from allauth.mfa.utils import is_mfa_enabled
+from django.contrib import messages
+from django.contrib.auth import update_session_auth_hash
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.debug import sensitive_post_parameters
+from django.views.decorators.http import require_POST
+
+from faceapp.accounts import access, sessions
+from faceapp.accounts.forms.sign_in import NewPasswordForm, ReplacePasswordForm
+from faceapp.accounts.services import resets
+from faceapp.accounts.views.sign_in import ways_in
+
+
+def account(request: HttpRequest) -> HttpResponse:
+    context = {
+        "has_second_factor": is_mfa_enabled(access.signed_in(request)),
+        "stays": not request.session.get_expire_at_browser_close(),
+    }
+    return render(request, "accounts/account.html", context)
+
+
+@sensitive_post_parameters()
+def password(request: HttpRequest) -> HttpResponse:
+    """A session left open on a shared computer is not enough to choose a password."""
+    person = access.signed_in(request)
+    form = None
+    if sessions.just_proved_address(request):
+        form = NewPasswordForm(person, request.POST or None)
+    elif person.has_password:
+        form = ReplacePasswordForm(person, request.POST or None)
+    if form and form.is_valid():
+        resets.change_password(person, form.cleaned_data["password"])
+        update_session_auth_hash(request, person)
+        messages.success(request, _("Your password is saved, and your other devices are signed out."))
+        return redirect("accounts:account")
+    return render(request, "accounts/password.html", {"form": form, **ways_in()})
+
+
+@require_POST
+def sign_out_elsewhere(request: HttpRequest) -> HttpResponse:
+    person = access.signed_in(request)
+    resets.end_sessions(person)
+    update_session_auth_hash(request, person)
+    messages.success(request, _("You are signed out on every other device."))
+    return redirect("accounts:account")
+
+
+def add_second_factor(request: HttpRequest) -> Any:
+    if not access.staff(request).has_password:
+        messages.info(request, _("Choose a password first. Adsum asks for it before a change like this one."))
+        return redirect("accounts:password")
+    return totp.activate_totp(request)

@@ -1,0 +1,76 @@
+"""The administrator's pages."""
+
+from copy import copy
+
+from allauth.mfa.utils import is_mfa_enabled
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from faceapp.accounts import access
+from faceapp.accounts.forms.people import NewStaffForm, PersonForm, SearchForm
+from faceapp.accounts.forms.school import SchoolForm
+from faceapp.accounts.models import School, User
+from faceapp.accounts.services import people, resets
+from faceapp.accounts.services.invitations import Slip
+from faceapp.accounts.views.sheet import invitation_sheet
+from faceapp.accounts.views.sign_in import ways_in
+
+PAGE_SIZE = 50
+
+
+def index(request: HttpRequest) -> HttpResponse:
+    access.administrator(request)
+    form = SearchForm(request.GET)
+    found = User.objects.search(form.cleaned_data["q"]) if form.is_valid() else User.objects.listed().none()
+    if role := form.cleaned_data.get("role"):
+        found = found.filter(role=role)
+    page = Paginator(found, PAGE_SIZE).get_page(request.GET.get("page"))
+    return render(request, "accounts/people.html", {"form": form, "page": page})
+
+
+def add(request: HttpRequest) -> HttpResponse:
+    by = access.administrator(request)
+    form = NewStaffForm(request.POST or None, initial={"role": "teacher"})
+    if form.is_valid():
+        return _sheet(request, people.add_staff(form.instance, by))
+    return render(request, "accounts/add.html", {"form": form})
+
+
+def person(request: HttpRequest, person_id: int) -> HttpResponse:
+    person, by = access.managed_person(request, person_id), access.signed_in(request)
+    # The form writes into its instance, and the page must show the person as saved.
+    form = PersonForm(request.POST or None, instance=copy(person))
+    must_confirm = form.is_valid() and person.is_in_use and people.hands_over(person, form.changes(), by)
+    if form.is_valid() and (not must_confirm or "confirm" in request.POST):
+        if form.changes() and (slip := people.change(person, form.changes(), by)):
+            return _sheet(request, slip)
+        messages.success(request, _("Saved."))
+        steps_down = person == by and not (form.instance.is_administrator and form.instance.is_active)
+        return redirect("dashboard:home" if steps_down else request.path)
+    context = {"person": person, "form": form, "must_confirm": must_confirm}
+    return render(request, "accounts/person.html", context | {"has_second_factor": is_mfa_enabled(person)})
+
+
+def reset(request: HttpRequest, person_id: int) -> HttpResponse:
+    person = access.managed_person(request, person_id)
+    if request.method == "POST":
+        return _sheet(request, resets.reset(person, access.signed_in(request)))
+    return render(request, "accounts/reset.html", {"person": person})
+
+
+def school(request: HttpRequest) -> HttpResponse:
+    by = access.administrator(request)
+    form = SchoolForm(request.POST or None, instance=School.current())
+    if form.is_valid():
+        people.change_school(form.instance, by)
+        messages.success(request, _("Saved."))
+        return redirect("accounts:school")
+    return render(request, "accounts/school.html", {"form": form, **ways_in()})
+
+
+def _sheet(request: HttpRequest, slip: Slip) -> HttpResponse:
+    return invitation_sheet(request, [slip], back=reverse("accounts:person", args=[slip.person.pk]))
