@@ -84,8 +84,8 @@ def close_ended() -> None:
     One that ended while the server was down is left for its teacher, since nobody could check in.
     """
     now = timezone.now()
-    last_run = cache.get("lesson clock")
+    last_run = cache.get("lesson-clock")
     if last_run and now - last_run <= CLOCK_SILENCE:
         for lesson in Lesson.objects.filter(closed_at=None, closes_at__gt=last_run, closes_at__lte=now):
             close_lesson(lesson, by=None)
-    cache.set("lesson clock", now, timeout=None)
+    cache.set("lesson-clock", now, timeout=None)
