@@ -4,12 +4,14 @@ It loads no model, so that browser tests and load generators can use it too.
 """
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
-from faceapp.vision.liveness.prompts import Prompt
+from faceapp.vision.liveness.prompts import NODS, Prompt
 
 STEP = 15
 MAX_TILT = 30
@@ -46,6 +48,12 @@ class Habits:
             tilt=random.choice([0, 0, 0, 0, STEP, -STEP]),
         )
 
+    def angles(self, prompt: Prompt) -> Angles:
+        """Where the head ends up in answer to a prompt."""
+        if prompt in NODS:
+            return Angles(MAX_TILT if prompt is Prompt.UP else -MAX_TILT, 0)
+        return Angles(self.tilt, {Prompt.LEFT: -self.turn, Prompt.RIGHT: self.turn}.get(prompt, 0))
+
 
 class Student:
     """Call `see` with every prompt that the page shows, and `picture` or `frame` for every frame."""
@@ -55,14 +63,14 @@ class Student:
         self.habits = habits or Habits.draw(random)
         self._random = random
         self._prompt = Prompt.CENTRE
-        self._from = self._to = self._target(Prompt.CENTRE)
+        self._from = self._to = self.habits.angles(Prompt.CENTRE)
         self._sets_off = 0.0
         self._next: tuple[Angles, float] | None = None
 
     def see(self, prompt: str, now: float) -> None:
         if prompt != self._prompt:
             self._prompt = Prompt(prompt)
-            self._next = self._target(self._prompt), now + self._random.uniform(*self.habits.reaction)
+            self._next = self.habits.angles(self._prompt), now + self._random.uniform(*self.habits.reaction)
 
     def angles(self, now: float) -> Angles:
         """Where the head points. Until the student reacts to a prompt, they finish their last move."""
@@ -81,20 +89,17 @@ class Student:
     def frame(self, now: float) -> bytes:
         return self.picture(now).read_bytes()
 
-    def _target(self, prompt: Prompt) -> Angles:
-        rest, turn = self.habits.tilt, self.habits.turn
-        return {
-            Prompt.CENTRE: Angles(rest, 0),
-            Prompt.LEFT: Angles(rest, -turn),
-            Prompt.RIGHT: Angles(rest, turn),
-            Prompt.UP: Angles(MAX_TILT, 0),
-            Prompt.DOWN: Angles(-MAX_TILT, 0),
-        }[prompt]
-
 
 def sittings(turns: Path, series: str) -> list[Path]:
     """Each person's folder for one series: "1" enrols and "2" checks in."""
     return sorted(turns.glob(f"*/{series}/"))
+
+
+def missing_pictures(folders: Iterable[Path]) -> list[Path]:
+    """The pictures that a student may need and these sittings lack."""
+    poses = product(range(-MAX_TILT, MAX_TILT + 1, STEP), range(-MAX_PAN, MAX_PAN + 1, STEP))
+    needed = (Angles(*pose).picture(sitting) for sitting, pose in product(folders, poses))
+    return [picture for picture in needed if not picture.is_file()]
 
 
 def _nearest(angle: float, limit: int) -> int:

@@ -15,8 +15,10 @@ from faceapp.vision.liveness.outcome import Advice, Failed, Passed, Reason
 from faceapp.vision.liveness.prompts import NODS, TURNS, Prompt, answer
 from faceapp.vision.pose import Pose
 
+# Eye distances: less than half of a usual nose.
 MIN_DEPTH = 0.1
-MIN_PASSIVE = 0.5
+# Prints held in the hand score under 0.1. Live faces in a dim room score under 0.5, the models' own line.
+MIN_PASSIVE = 0.2
 
 # Degrees. Cameras often look from below, so the resting pitch has more room than the yaw.
 MAX_REST_YAW = 20.0
@@ -69,10 +71,10 @@ class Attempt:
         if self._last is None:
             return Hint(self._serial)
         if self._rest is None:
-            return Hint(self._serial, self._last.region, self._last.pose, Prompt.CENTRE)
+            return Hint(self._serial, self._last, self._last.pose, Prompt.CENTRE)
         # A nod must be held for two frames, which a blink or an overshoot is not.
         due = self.prompt in TURNS or self._move is self.prompt
-        return Hint(self._serial, self._last.region, self._rest, self.prompt if due else None)
+        return Hint(self._serial, self._last, self._rest, self.prompt if due else None)
 
     @property
     def interval(self) -> float:
@@ -137,16 +139,15 @@ class Attempt:
         self.advice = face.flaw or self.advice or self._nudge()
         if move is goal and not face.flaw:
             self._judge(observation, face)
-        elif not self._challenge.allows(move):
-            if held:
-                self._stray(move, abs(face.pose.pitch - rest.pitch))
-        elif self._nod_is_unreadable():
+        elif held and not self._challenge.allows(move):
+            self._stray(move, abs(face.pose.pitch - rest.pitch))
+        if self._nod_is_unreadable():
             self._challenge = self._challenge.excusing(self.prompt, self._random)
             self._prompt_afresh()
 
     def _judge(self, observation: Observation, face: Sighting) -> None:
         evidence = observation.evidence
-        if self.prompt in TURNS and not (observation.depth or 0) >= MIN_DEPTH:
+        if not (observation.depth or 0) >= MIN_DEPTH:
             self._too_flat = True
         elif evidence and not _vector(evidence) @ self._views[0][0] >= self._same_person:
             self.outcome = Failed(Reason.FACE_CHANGED, Advice.BLURRED)
@@ -165,8 +166,11 @@ class Attempt:
 
     def _nod_is_unreadable(self) -> bool:
         """A head that rests tilted has little room left in that direction."""
-        waiting = self.prompt in NODS and self._move is not self.prompt
-        return waiting and not self._challenge.excused and self._heard - self._prompted >= NOD_PATIENCE
+        if self.prompt not in NODS or self._challenge.excused:
+            return False
+        # A head on its way to either nod is given the frame that shows which.
+        settled = self._too_flat or self._move not in set(NODS) - {self._challenge.previous}
+        return settled and self._heard - self._prompted >= NOD_PATIENCE
 
     def _nudge(self) -> Advice | None:
         if self._heard - self._prompted < NUDGE_AFTER:

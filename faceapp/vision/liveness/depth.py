@@ -12,6 +12,8 @@ import numpy as np
 from faceapp.vision import warping
 from faceapp.vision.geometry import Floats, Image
 from faceapp.vision.landmarks import Mesh
+from faceapp.vision.liveness.prompts import NODS, answer
+from faceapp.vision.pose import Pose
 
 SIDE = 64
 EYE_DISTANCE = 24
@@ -27,6 +29,8 @@ SPANS = EYE_DISTANCE * np.array([[0, 0.7], [0.6, 0], [0.45, 0.55], [0.45, -0.55]
 # Optical flow loses the nose in a wide turn unless the landmarks give it a start. They get no say in the
 # narrow turns that a print can imitate.
 GUIDED_YAW = (20, 42)
+# Paper must swing much further than a head to be read as the same move, which squashes the face.
+MIN_BREADTH = 0.85
 
 
 def front_view(image: Image, mesh: Mesh) -> bytes:
@@ -35,10 +39,11 @@ def front_view(image: Image, mesh: Mesh) -> bytes:
     return _grey(image, matrix).tobytes() + _carry(mesh, matrix).tobytes()
 
 
-def nose_height(front: bytes, image: Image, mesh: Mesh, yaw: float) -> float:
-    """How far the nose stands out, in eye distances, in a view turned by `yaw` degrees from the front one.
+def nose_height(front: bytes, image: Image, mesh: Mesh, rest: Pose) -> float:
+    """How far the nose stands out, in eye distances, going by a move from the front view at `rest`.
 
-    It is the lesser of what the landmarks and the pixels show: about 0.2 for a head and 0 for paper.
+    A turn gives the lesser of what the landmarks and the pixels show: about 0.25 for a head and 0 for
+    paper. In a nod the pixels cannot tell the two apart, so it is judged by its landmarks.
     """
     before = np.frombuffer(front, np.uint8, SIDE * SIDE).reshape(SIDE, SIDE)
     points = np.frombuffer(front, np.float32, offset=SIDE * SIDE).reshape(-1, 2)
@@ -46,12 +51,22 @@ def nose_height(front: bytes, image: Image, mesh: Mesh, yaw: float) -> float:
     matrix = np.linalg.lstsq(anchors, points[ANCHORS])[0].T.astype(np.float32)
     shifts = _carry(mesh, matrix) - points
 
+    yaw, pitch = mesh.pose.yaw - rest.yaw, mesh.pose.pitch - rest.pitch
+    longer, shorter = np.linalg.svdvals(matrix[:, :2])
+    if shorter / longer < MIN_BREADTH * math.cos(math.radians(math.hypot(yaw, pitch))):
+        return 0.0
+    if answer(mesh.pose, rest) in NODS:
+        return _height(shifts[NOSE_TIP, 1:], pitch)
+
     guide = _spread(points, shifts) * np.float32(np.interp(abs(yaw), GUIDED_YAW, (0, 1)))
     sideways = cv2.blur(_flow(before, _grey(image, matrix), guide)[..., 0], (3, 3))
     places = points[NOSE_TIP] + np.array([-SPANS, 0 * SPANS, SPANS])
     one_end, tip, other_end = _sample(sideways, places.astype(np.float32))
-    parallax = np.append(tip - (one_end + other_end) / 2, shifts[NOSE_TIP, 0])
-    return float((parallax / (-EYE_DISTANCE * math.sin(math.radians(yaw)))).min())
+    return _height(np.append(tip - (one_end + other_end) / 2, shifts[NOSE_TIP, 0]), yaw)
+
+
+def _height(parallaxes: Floats, degrees: float) -> float:
+    return float((parallaxes / (-EYE_DISTANCE * math.sin(math.radians(degrees)))).min())
 
 
 def _flow(before: Image, after: Image, guide: Floats) -> Floats:

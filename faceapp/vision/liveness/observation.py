@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from faceapp.vision.geometry import Region
 from faceapp.vision.liveness.outcome import Advice
-from faceapp.vision.liveness.prompts import TURNS, Prompt
+from faceapp.vision.liveness.prompts import Prompt
 from faceapp.vision.pose import Pose
 
 # What the browser sends: JPEG, not mirrored, with the longer side at most this many pixels.
@@ -15,10 +15,17 @@ FRAME_SIDE = 480
 JPEG_QUALITY = 80
 
 
+class Sighting(Struct, frozen=True):
+    region: Region
+    pose: Pose
+    quality: float
+    flaw: Advice | None = None
+
+
 class Hint(Struct, frozen=True):
     serial: int = 0
     """Comes back in the observation, so that a late or repeated one is recognised."""
-    region: Region | None = None
+    last: Sighting | None = None
     """Where the face last was. Without it the worker searches the frame."""
     rest: Pose | None = None
     goal: Prompt | None = None
@@ -26,14 +33,7 @@ class Hint(Struct, frozen=True):
 
     @property
     def needs_front(self) -> bool:
-        return self.goal in TURNS
-
-
-class Sighting(Struct, frozen=True):
-    region: Region
-    pose: Pose
-    quality: float
-    flaw: Advice | None = None
+        return self.goal not in (None, Prompt.CENTRE)
 
 
 class Evidence(Struct, frozen=True):
@@ -50,6 +50,6 @@ class Observation(Struct, frozen=True):
     faces: int = 0
     """How many faces are near the camera. A frame that only tracks counts the one."""
     depth: float | None = None
-    """How far the nose stands out from the face, in eye distances, on a turn's key frame."""
+    """How far the nose stands out from the face, in eye distances, on a move's key frame."""
     evidence: Evidence | None = None
     """Left out when the depth is too small for the frame to count."""

@@ -14,11 +14,12 @@ from faceapp.vision.quality import Flaw
 
 # Shares of the face's size.
 RIVAL_SIZE = 0.75
-MAX_JUMP = 0.75
-REFIT_JUMP = 0.15
+MAX_JUMP = 0.9
+TRACKED_JUMP = 0.09
 MAX_OVERHANG = 0.1
 
-MIN_SIZE = 70
+TRACKED_SWING = 15  # Degrees.
+MIN_SIZE = 70  # Pixels.
 
 ADVICE = {
     Flaw.SMALL: Advice.TOO_FAR,
@@ -43,7 +44,7 @@ class Observer:
         Raises `PictureError` for bytes that are no usable frame.
         """
         image = pictures.decode_frame(jpeg)
-        face, faces = (self._follow(image, hint.region), 1) if hint.region else self._search(image)
+        face, faces = (self._follow(image, hint.last), 1) if hint.last else self._search(image)
         if face is None:
             return Observation(hint.serial), None
 
@@ -53,13 +54,12 @@ class Observer:
 
         nose = None
         if hint.needs_front:
-            yaw = seen.pose.yaw - hint.rest.yaw
-            nose = depth.nose_height(front, image, face.mesh, yaw) if front else 0.0
+            nose = depth.nose_height(front, image, face.mesh, hint.rest) if front else 0.0
             if nose < MIN_DEPTH:
                 return Observation(hint.serial, seen, faces, nose), None
         evidence = Evidence(
             self._pipeline.embed(face.crop).tobytes(),
-            None if hint.goal in NODS else self._passive.score(image, face.box),
+            None if hint.goal in NODS else self._passive.score(image, face.mesh.box),
         )
         new_front = depth.front_view(image, face.mesh) if hint.goal is Prompt.CENTRE else None
         return Observation(hint.serial, seen, faces, nose, evidence), new_front
@@ -72,21 +72,23 @@ class Observer:
         near = sum(other.region.size >= RIVAL_SIZE * found[0].region.size for other in found)
         return self._pipeline.face(image, found[0]), near
 
-    def _follow(self, image: Image, last: Region) -> Face | None:
+    def _follow(self, image: Image, last: Sighting) -> Face | None:
         """The face that was at `last`. One found anywhere else is somebody else's."""
-        face = self._pipeline.track(image, last)
-        if face is None:
-            regions = [found.region for found in self._pipeline.detect(image)]
-            region = min(regions, key=lambda region: _jump(last, region), default=None)
-        elif _jump(last, face.mesh.region) > REFIT_JUMP:
-            region = face.mesh.region  # The mesh misreads the pose of a face that is off its crop's centre.
-        else:
+        face = self._pipeline.track(image, last.region)
+        # After a quick move the mesh settles on the wrong place and is still sure of itself.
+        if face and _jump(last, face.mesh.region) <= TRACKED_JUMP and _swing(last, face) <= TRACKED_SWING:
             return face
-        return self._pipeline.track(image, region) if region and _jump(last, region) <= MAX_JUMP else None
+        near = [found for found in self._pipeline.detect(image) if _jump(last, found.region) <= MAX_JUMP]
+        nearest = min(near, key=lambda found: _jump(last, found.region), default=None)
+        return self._pipeline.face(image, nearest) if nearest else None
 
 
-def _jump(start: Region, end: Region) -> float:
-    return math.dist(start[:3], end[:3]) / start.size
+def _jump(last: Sighting, region: Region) -> float:
+    return math.dist(last.region[:3], region[:3]) / last.region.size
+
+
+def _swing(last: Sighting, face: Face) -> float:
+    return math.hypot(face.mesh.pose.yaw - last.pose.yaw, face.mesh.pose.pitch - last.pose.pitch)
 
 
 def _flaw(face: Face) -> Advice | None:

@@ -12,6 +12,7 @@ from faceapp.vision.runtime import Runtime
 THRESHOLD = 0.5
 SIDE = 80
 LIVE = 1
+LIT = 180
 # How many times the face's size each model was trained to see.
 CONTEXTS = {weights.MINIFASNET_V2: 2.7, weights.MINIFASNET_V1SE: 4.0}
 
@@ -24,10 +25,18 @@ class Passive:
         """From 0, a picture of a face, to 1, a live one."""
         scores = []
         for model, context in self._models:
-            logits = model(warping.tensor(_surroundings(image, box, context)))[0][0]
+            logits = model(warping.tensor(_brightened(_surroundings(image, box, context))))[0][0]
             odds = np.exp(logits - logits.max())
             scores.append(odds[LIVE] / odds.sum())
         return float(np.mean(scores))
+
+
+def _brightened(crop: Image) -> Image:
+    """The models take a dim picture for a fake."""
+    lit = np.sort(crop[::4, ::4], axis=None)[-60]
+    return (
+        crop if lit >= LIT else np.asarray(cv2.convertScaleAbs(crop, alpha=LIT / max(lit, LIT / 4)), np.uint8)
+    )
 
 
 def _surroundings(image: Image, box: Box, context: float) -> Image:

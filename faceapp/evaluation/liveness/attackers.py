@@ -1,0 +1,117 @@
+"""Attackers who hold the victim's own pictures, see every prompt, and react at once."""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from pathlib import Path
+from random import Random
+
+from faceapp.evaluation.liveness.camera import Camera, beside, film, read
+from faceapp.evaluation.liveness.paper import FLAT, Sheet
+from faceapp.evaluation.liveness.run import Observe
+from faceapp.evaluation.liveness.student import Angles, Habits, Student
+from faceapp.vision import pictures
+from faceapp.vision.liveness.observation import Hint, Sighting
+from faceapp.vision.liveness.prompts import NODS, TURNS, Prompt
+
+# In face sizes. A tighter roll hides the cheeks, and the face is no longer found.
+RADII = (0.35, 0.45, 0.6, 0.9, FLAT)
+# Degrees through which a print is swung, to and fro, until the prompt changes.
+SWING = (25, 35, 45, 55, 60, 50, 40, 30)
+SWING_SECONDS = 0.5
+
+
+class Attacker:
+    """Shows whatever `show` gives for the prompt and for the seconds since that appeared."""
+
+    def __init__(self, show: Callable[[Prompt, float], bytes]) -> None:
+        self.show = show
+        self._prompt, self._since = Prompt.CENTRE, 0.0
+
+    def see(self, prompt: Prompt, now: float) -> None:
+        if prompt is not self._prompt:
+            self._prompt, self._since = prompt, now
+
+    def frame(self, now: float) -> bytes:
+        return self.show(self._prompt, now - self._since)
+
+
+def still(victim: Path, random: Random) -> Attacker:
+    """Half the time the front view, which gets furthest, and otherwise any pose."""
+    picture = random.choice([Angles().picture(victim), random.choice(sorted(victim.glob("*.jpg")))])
+    return Attacker(lambda prompt, seconds: film(picture))
+
+
+def rolled_print(picture: Path, observe: Observe, random: Random) -> Attacker:
+    """A borderless print, rolled one way for the turns and another for the nods, and swung on cue."""
+    face = _sighting(film(picture), observe)
+    if face is None:
+        return Attacker(lambda prompt, seconds: film(picture))
+    x, y, size, _ = face.region
+    image = pictures.decode_frame(film(picture))
+
+    def roll(slants: Sequence[float]) -> Sheet:
+        crest = random.gauss(x, size / 25), random.gauss(y, size / 25)
+        return Sheet(image, crest, size * random.choice(RADII), random.choice(slants))
+
+    for_turns, for_nods = roll([0, 0, 90, random.uniform(-90, 90)]), roll([0, 90, 90])
+
+    @cache
+    def frame(prompt: Prompt, degrees: float) -> bytes:
+        tilt, pan = (angle / 30 * degrees for angle in Habits().angles(prompt))
+        return Camera().frame((for_nods if prompt in NODS else for_turns).seen(pan, tilt))
+
+    return Attacker(lambda prompt, seconds: frame(prompt, SWING[int(seconds / SWING_SECONDS) % len(SWING)]))
+
+
+def filmed_print(sequence: Path, observe: Observe) -> Attacker:
+    """The frames of a real print that go furthest in the direction asked for."""
+    frames = [film(picture) for picture in sorted(sequence.glob("*.jpg"))]
+    poses = {frame: face.pose for frame in frames if (face := _sighting(frame, observe))}
+
+    def show(prompt: Prompt, seconds: float) -> bytes:
+        tilt, pan = Habits().angles(prompt)
+        ranked = sorted(poses, key=lambda frame: abs(poses[frame].yaw - pan) + abs(poses[frame].pitch - tilt))
+        best = ranked[:3] or frames
+        return best[int(seconds) % len(best)]
+
+    return Attacker(show)
+
+
+class Swap:
+    """A live person makes at least one of the turns, and the victim's pictures fill in the rest."""
+
+    def __init__(self, victim: Path, person: Student, random: Random) -> None:
+        self._victim, self._person = victim, person
+        self._prompt = Prompt.CENTRE
+        self._own = random.choice([TURNS, TURNS[:1], TURNS[1:], TURNS + NODS, (*TURNS, Prompt.CENTRE)])
+        # The victim's picture stays in view beside the person, or until the person's turn is under way.
+        self._trick = random.choice(["none", "beside", "late"])
+
+    def see(self, prompt: Prompt, now: float) -> None:
+        self._prompt = prompt
+        self._person.see(prompt, now)
+
+    def frame(self, now: float) -> bytes:
+        angles = self._person.angles(now)
+        if self._prompt not in self._own or (self._trick == "late" and abs(angles.pan) < 8):
+            return film(angles.picture(self._victim))
+        if self._trick == "beside":
+            return Camera().frame(
+                beside(read(self._person.picture(now)), read(Angles().picture(self._victim)), 0.7)
+            )
+        return film(self._person.picture(now))
+
+
+def photos(victim: Path, moves: Sequence[Prompt], otherwise: Attacker | None = None) -> Attacker:
+    """A photo for each of `moves`, swapped on cue. Another attacker may answer the other prompts."""
+
+    def show(prompt: Prompt, seconds: float) -> bytes:
+        if otherwise and prompt not in moves:
+            return otherwise.show(prompt, seconds)
+        return film(Habits().angles(prompt if prompt in moves else Prompt.CENTRE).picture(victim))
+
+    return Attacker(show)
+
+
+def _sighting(frame: bytes, observe: Observe) -> Sighting | None:
+    return observe(frame, Hint(), None)[0].face

@@ -1,0 +1,33 @@
+"""Run simulated students and attackers through the liveness check."""
+
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.core.management import CommandError
+
+from faceapp.evaluation.liveness.student import missing_pictures, sittings
+from faceapp.vision import packs, weights
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("folder", type=Path, help="holds turns/, and optionally sequences/ and stills/")
+    parser.add_argument("--attempts", type=int, default=320, help="for each case (default: %(default)s)")
+    parser.add_argument("--jobs", type=int, help="processes (default: one for each core)")
+
+
+def run(options: dict[str, Any]) -> dict[str, Any]:
+    from faceapp.evaluation.liveness.report import measure
+
+    folder, attempts, jobs = options["folder"], options["attempts"], options["jobs"]
+    if attempts < 1 or (jobs is not None and jobs < 1):
+        raise CommandError("--attempts and --jobs must be at least 1.")
+    people = sittings(folder / "turns", "2")
+    if len(people) < 2:
+        raise CommandError(f"{folder / 'turns'} must hold two or more people, each with the folders 1 and 2.")
+    if missing := missing_pictures([*people, *(sitting.with_name("1") for sitting in people)]):
+        raise CommandError(f"{missing[0]} is missing: each sitting needs every pose.")
+    pack = packs.choose(settings.PACK, settings.MODELS_DIR, terms_accepted=settings.ACCEPT_INSIGHTFACE_TERMS)
+    weights.require(pack.weights, settings.MODELS_DIR)
+    return measure(folder, pack, settings.MODELS_DIR, settings.PROVIDER, attempts, jobs)
