@@ -37,6 +37,10 @@ class Standing(models.Model):
         return str(self.member)
 
     @property
+    def has_marks(self) -> bool:
+        return any(getattr(self, status) for status in Status.values)
+
+    @property
     def at_risk(self) -> bool:
         return self.too_low or self.too_long_away
 

@@ -1,7 +1,7 @@
 """The rules of a rate. Every page, warning and export takes its figures from here."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -38,14 +38,22 @@ def rate(counts: Counter[str], late_percent: int, free_absences: int = 0) -> Rat
     return Rate(present * FULL + late * late_percent, present + late + absent)
 
 
+def pooled(parts: Collection[Rate]) -> Rate:
+    return Rate(sum(part.points for part in parts), sum(part.out_of for part in parts))
+
+
+def held(path: str = "") -> Q:
+    """True of a lesson that was opened, has begun and is not cancelled. `path` leads to the lesson."""
+    rule = {"opened_at__isnull": False, "starts_at__lte": timezone.now(), "cancelled": False}
+    return Q(**{path + lookup: value for lookup, value in rule.items()})
+
+
 def counted_marks() -> QuerySet[Mark]:
-    """The marks of lessons that were opened, have begun and are not cancelled, within each member's dates."""
+    """The marks of held lessons, within each member's own dates."""
     return Mark.objects.filter(
+        held("lesson__"),
         Q(member__left_on=None) | Q(member__left_on__gt=F("lesson__day")),
         member__joined_on__lte=F("lesson__day"),
-        lesson__opened_at__isnull=False,
-        lesson__starts_at__lte=timezone.now(),
-        lesson__cancelled=False,
     )
 
 

@@ -1,10 +1,11 @@
 """Figures for the report pages and the home pages."""
 
+import math
+from collections import defaultdict
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Sum
-from django.db.models.functions import TruncWeek
 from django.utils import timezone
 
 from faceapp.accounts.models import User
@@ -12,9 +13,9 @@ from faceapp.attendance.models import Mark, Status
 from faceapp.courses.models import Course, Lesson, Member
 from faceapp.records import rates
 from faceapp.records.models import Answer, Appeal, RiskWarning, Standing, Turnout
+from faceapp.records.rates import Rate
 from faceapp.records.services import totals
-
-Courses = QuerySet[Course] | list[Course]
+from faceapp.records.services.totals import Courses
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,12 @@ def _records(student: User, members: list[Member]) -> list[Record]:
     ]
 
 
+def lessons_of(member: Member) -> QuerySet[Lesson]:
+    """Those at which the member is expected or was marked."""
+    expected = Lesson.objects.of_student(member.student).filter(course=member.course).values("pk")
+    return member.course.lessons.filter(Q(pk__in=expected) | Q(pk__in=member.marks.values("lesson")))
+
+
 def at_risk(courses: Courses | None = None) -> QuerySet[Standing]:
     """The standings of students who are at risk and have not left, the lowest rate first."""
     totals.refresh(courses)
@@ -76,9 +83,26 @@ def open_appeals(courses: Courses) -> QuerySet[Appeal]:
     return Appeal.objects.filter(answer=Answer.OPEN, member__course__in=courses)
 
 
-def weekly_rates(courses: Courses) -> dict[date, rates.Rate]:
+def weekly_rates(courses: Courses) -> dict[date, Rate]:
     """The attendance of all students together, by the Monday of each week in which something counted."""
     totals.refresh(courses)
     turnouts = Turnout.objects.filter(lesson__course__in=courses, out_of__gt=0)
-    weeks = turnouts.values_list(TruncWeek("lesson__day")).annotate(Sum("points"), Sum("out_of"))
-    return {monday: rates.Rate(points, out_of) for monday, points, out_of in sorted(weeks)}
+    weeks = defaultdict(list)
+    for day, *sums in sorted(turnouts.values_list("lesson__day").annotate(Sum("points"), Sum("out_of"))):
+        weeks[day - timedelta(days=day.weekday())].append(Rate(*sums))
+    return {monday: rates.pooled(days) for monday, days in weeks.items()}
+
+
+def course_rates(courses: QuerySet[Course]) -> list[tuple[int, Rate]]:
+    """Each course's id with the attendance of all its students together, the lowest first."""
+    totals.refresh(courses)
+    rows = (
+        courses.order_by("pk")
+        .values_list("pk")
+        .annotate(
+            points=Sum("lessons__turnout__points", default=0),
+            out_of=Sum("lessons__turnout__out_of", default=0),
+        )
+    )
+    rated = [(course_id, Rate(points, out_of)) for course_id, points, out_of in rows]
+    return sorted(rated, key=lambda each: math.inf if each[1].percent is None else each[1].percent)

@@ -1,4 +1,22 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from faceapp.records.views import appeals, course, exports, school, student
 
 app_name = "records"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("record/", student.mine, name="mine"),
+    path("records/<int:member_id>/", student.member, name="member"),
+    path("records/<int:member_id>/ask/<int:lesson_id>/", appeals.ask, name="ask"),
+    path("requests/<int:appeal_id>/withdraw/", appeals.withdraw, name="withdraw"),
+    path("requests/<int:appeal_id>/answer/", appeals.answer, name="answer"),
+    path("courses/<int:course_id>/requests/", appeals.inbox, name="appeals"),
+    path("courses/<int:course_id>/register/", course.grid, name="register"),
+    path("courses/<int:course_id>/register/print/", course.printable, name="print"),
+    path("courses/<int:course_id>/register/export/", exports.export, name="export"),
+    path("lessons/<int:lesson_id>/moodle/", exports.moodle, name="moodle"),
+    path("lessons/<int:lesson_id>/moodle.csv", exports.moodle_file, name="moodle_file"),
+    path("school/attendance/", school.overview, name="school"),
+    path("school/attendance/at-risk/", school.at_risk, name="school_at_risk"),
+    path("school/attendance/export/", exports.export, name="school_export"),
+    path("school/attendance/students/<int:person_id>/", school.student, name="student"),
+]

@@ -1,4 +1,7 @@
 from datetime import timedelta
+from io import BytesIO
+
+from python_calamine import CalamineWorkbook
 
 from faceapp.attendance.models import Mark, Method, Status
 from tests.support.cast import make_lesson
@@ -30,3 +33,8 @@ def attend(member, letters):
     for lesson, letter in zip(lessons, letters, strict=True):
         give(member, lesson, letter)
     return lessons
+
+
+def read_xlsx(data):
+    book = CalamineWorkbook.from_filelike(BytesIO(data), load_merged_cells=False)
+    return book.get_sheet_by_index(0).to_python()

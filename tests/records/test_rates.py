@@ -135,10 +135,10 @@ def test_stored_totals_count_the_right_marks_after_any_change(member, changes):
         for what, day, value in changes:
             edit(member, lessons[day], what, value)
             totals.refresh([member.course])
-            stored = Standing.objects.select_related("member__course").get()
-            marks, course = plainly_counted(stored.member), stored.member.course
-            expected = rates.standing(stored.member, [STATUSES[mark] for mark in marks])
-            assert model_to_dict(stored) == model_to_dict(expected)
+            current = Member.objects.select_related("course").get()
+            marks, course = plainly_counted(current), current.course
+            expected = model_to_dict(rates.standing(current, [STATUSES[mark] for mark in marks]))
+            assert [model_to_dict(each) for each in Standing.objects.all()] == ([expected] if marks else [])
             points = sum(Turnout.objects.values_list("points", flat=True))
             assert points == 100 * marks.count("P") + course.late_percent * marks.count("L")
         transaction.set_rollback(True)

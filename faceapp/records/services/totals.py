@@ -13,10 +13,12 @@ from faceapp.courses.models import Course, Lesson, Member
 from faceapp.records import rates
 from faceapp.records.models import Stale, Standing, Turnout
 
+Courses = QuerySet[Course] | list[Course]
+
 BATCH = 500
 
 
-def refresh(courses: QuerySet[Course] | list[Course] | None = None) -> None:
+def refresh(courses: Courses | None = None) -> None:
     """Compute again whatever has changed in these courses, or in all."""
     due = Stale.objects.filter(due_at__lte=timezone.now())
     if courses is not None:
@@ -42,7 +44,7 @@ def _refresh(member_ids: set[int], lesson_ids: set[int]) -> None:
 
     members = Member.objects.filter(pk__in=member_ids).prefetch_related("course")
     Standing.objects.filter(member__in=member_ids).delete()
-    Standing.objects.bulk_create(rates.standings(members))
+    Standing.objects.bulk_create(each for each in rates.standings(members) if each.has_marks)
     Turnout.objects.filter(lesson__in=lesson_ids).delete()
     Turnout.objects.bulk_create(_turnouts(lesson_ids))
 

@@ -1,0 +1,28 @@
+"""Fetch and authorise in one step. An outsider gets 404, as if the thing did not exist."""
+
+from django.db.models import Q
+from django.shortcuts import get_object_or_404
+
+from faceapp.accounts.models import User
+from faceapp.courses.access import managed_courses
+from faceapp.courses.models import Member
+from faceapp.records.models import Appeal
+
+
+def visible_member(user: User, member_id: int) -> Member:
+    """A place on a roster, for its own student or for whoever manages the course."""
+    members = Member.objects.select_related("course", "student", "group")
+    return get_object_or_404(members, Q(student=user) | Q(course__in=managed_courses(user)), pk=member_id)
+
+
+def own_member(user: User, member_id: int) -> Member:
+    return get_object_or_404(user.memberships.select_related("course"), pk=member_id)
+
+
+def own_appeal(user: User, appeal_id: int) -> Appeal:
+    return get_object_or_404(Appeal, pk=appeal_id, member__student=user)
+
+
+def managed_appeal(user: User, appeal_id: int) -> Appeal:
+    appeals = Appeal.objects.select_related("lesson", "member__student")
+    return get_object_or_404(appeals, pk=appeal_id, member__course__in=managed_courses(user))

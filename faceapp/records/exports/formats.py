@@ -1,0 +1,109 @@
+"""Rows as CSV or XLSX, in chunks that can be sent while later rows are still being read."""
+
+import csv
+import re
+from collections.abc import Iterator
+from io import BytesIO, RawIOBase, StringIO
+from itertools import islice
+from typing import TYPE_CHECKING, TypeVar
+from xml.sax.saxutils import escape
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from xlsxwriter import Workbook
+from xlsxwriter.utility import xl_col_to_name
+
+from faceapp.records.exports.tables import Row
+
+if TYPE_CHECKING:
+    from _typeshed import ReadableBuffer
+
+Item = TypeVar("Item")
+
+ROWS_A_CHUNK = 100
+XLSX_MOST_ROWS = 1_048_576
+SHEET = "xl/worksheets/sheet1.xml"
+
+_STARTS_A_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+# XML cannot hold these characters. Excel spells them _xHHHH_, so text that looks like that is escaped too.
+_NOT_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+
+
+def as_csv(rows: Iterator[Row], *, for_excel: bool = True) -> Iterator[bytes]:
+    """Excel reads a file as UTF-8 only if it starts with a byte order mark."""
+    encoding = "utf-8-sig" if for_excel else "utf-8"
+    for chunk in _chunks(rows):
+        text = StringIO()
+        csv.writer(text).writerows(map(_defuse, row) for row in chunk)
+        yield text.getvalue().encode(encoding)
+        encoding = "utf-8"
+
+
+def _defuse(value: str | int | None) -> str | int | None:
+    return f"'{value}" if isinstance(value, str) and _STARTS_A_FORMULA.match(value) else value
+
+
+def as_xlsx(rows: Iterator[Row]) -> Iterator[bytes]:
+    """XlsxWriter gives nothing until the last row, so it writes the header, and the rows are zipped in."""
+    header = next(rows)
+    columns = [xl_col_to_name(index) for index in range(len(header))]
+    outlet = _Outlet()
+    with ZipFile(_workbook(header)) as source, ZipFile(outlet, "w", ZIP_DEFLATED) as target:
+        for name in source.namelist():
+            if name != SHEET:
+                target.writestr(name, source.read(name))
+        # The stated size is the header's alone, and some readers would stop there.
+        start, tag, end = re.sub(rb"<dimension [^>]*>", b"", source.read(SHEET)).partition(b"</sheetData>")
+        with target.open(SHEET, "w") as sheet:
+            sheet.write(start)
+            numbered = (_xml_row(number, columns, row) for number, row in enumerate(rows, start=2))
+            for chunk in _chunks(numbered):
+                sheet.write("".join(chunk).encode())
+                yield outlet.drain()
+            sheet.write(tag + end)
+    yield outlet.drain()
+
+
+def _workbook(header: Row) -> BytesIO:
+    file = BytesIO()
+    with Workbook(file, {"in_memory": True}) as book:
+        sheet, bold = book.add_worksheet(), book.add_format({"bold": True})
+        for index, title in enumerate(header):
+            sheet.write_string(0, index, title, bold)
+        sheet.set_column(0, len(header) - 1, 17)
+        sheet.freeze_panes(1, 3)
+    return file
+
+
+def _xml_row(number: int, columns: list[str], row: Row) -> str:
+    cells = (_xml_cell(f"{column}{number}", value) for column, value in zip(columns, row, strict=True))
+    return f'<row r="{number}">{"".join(cells)}</row>'
+
+
+def _xml_cell(place: str, value: str | int | None) -> str:
+    """A string cell is never read as a formula or a number, so `=1+1` and `007` stay as they are."""
+    if isinstance(value, int):
+        return f'<c r="{place}"><v>{value}</v></c>'
+    if not value:
+        return ""
+    text = _NOT_XML.sub(lambda found: f"_x{ord(found[0]):04X}_", escape(value))
+    return f'<c r="{place}" t="inlineStr"><is><t xml:space="preserve">{text}</t></is></c>'
+
+
+class _Outlet(RawIOBase):
+    """A file that cannot seek, so that `zipfile` never goes back to bytes that were sent."""
+
+    def __init__(self) -> None:
+        self._written = bytearray()
+
+    def write(self, data: "ReadableBuffer") -> int:
+        self._written += data
+        return memoryview(data).nbytes
+
+    def drain(self) -> bytes:
+        written, self._written = self._written, bytearray()
+        return bytes(written)
+
+
+def _chunks(items: Iterator[Item]) -> Iterator[list[Item]]:
+    while chunk := list(islice(items, ROWS_A_CHUNK)):
+        yield chunk

@@ -1,0 +1,104 @@
+"""What each export holds, as rows that are read a few students at a time. The first row is the header."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from django.core.paginator import Paginator
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from faceapp.attendance.models import Mark, Method, Status
+from faceapp.courses.models import Course, Lesson, Member
+from faceapp.records import register
+from faceapp.records.register import BY_NAME, Period
+
+Row = Sequence[str | int | None]
+
+STUDENTS_AT_A_TIME = 100
+MOODLE_LETTERS: dict[str, str] = {
+    Status.PRESENT: "P",
+    Status.LATE: "L",
+    Status.EXCUSED: "E",
+    Status.ABSENT: "A",
+}
+
+
+def whole_register(course: Course, period: Period) -> Iterator[Row]:
+    """A row for each student and a column for each lesson."""
+    lessons = list(period.lessons(course))
+    yield [*_student_header(), *_totals_header(), *map(_title, lessons)]
+    yield from _register_rows(course, lessons, period)
+
+
+def totals(courses: Iterable[Course], period: Period) -> Iterator[Row]:
+    """A row for each student in each course."""
+    yield [*_student_header(), *_totals_header()]
+    for course in courses:
+        yield from _register_rows(course, [], period)
+
+
+def every_mark(courses: Iterable[Course], period: Period) -> Iterator[Row]:
+    yield [*_student_header(), _("Lesson"), _("Status"), _("How it was made"), _("Arrived at")]
+    statuses, methods = _labels(Status), _labels(Method)
+    for course in courses:
+        titles = {lesson.pk: _title(lesson) for lesson in period.lessons(course)}
+        for members in _in_parts(period.members(course)):
+            students = {member.pk: _student(member) for member in members}
+            marks = period.marks().filter(member__in=members, lesson__in=titles)
+            marks = marks.order_by(*(f"member__{key}" for key in BY_NAME), "lesson__starts_at")
+            for member, lesson, status, method, arrived_at in marks.values_list(
+                "member", "lesson", "status", "method", "arrived_at"
+            ):
+                arrival = f"{arrived_at.astimezone(course.zone):%H:%M:%S}" if arrived_at else None
+                yield [*students[member], titles[lesson], statuses[status], methods[method], arrival]
+
+
+def moodle_marks(lesson: Lesson) -> QuerySet[Mark]:
+    """Moodle finds students by their address, and has no status for a mark that waits."""
+    return lesson.marks.filter(status__in=MOODLE_LETTERS).exclude(member__student__email="")
+
+
+def moodle(lesson: Lesson) -> Iterator[Row]:
+    yield ["email", "status"]
+    marks = moodle_marks(lesson).order_by("member__student__email")
+    for email, status in marks.values_list("member__student__email", "status"):
+        yield [email, MOODLE_LETTERS[status]]
+
+
+def _register_rows(course: Course, lessons: list[Lesson], period: Period) -> Iterator[Row]:
+    labels = _labels(Status)
+    for members in _in_parts(period.members(course)):
+        for member, statuses, standing in register.rows(members, lessons, period):
+            counts = [getattr(standing, status) for status in Status.values]
+            yield [*_student(member), standing.percent, *counts, *map(labels.get, statuses)]
+
+
+def _in_parts(members: QuerySet[Member]) -> Iterator[list[Member]]:
+    return (list(part) for part in Paginator(list(members), STUDENTS_AT_A_TIME))
+
+
+def _labels(choices: type[Status | Method]) -> dict[str, str]:
+    return {value: str(label) for value, label in choices.choices}
+
+
+def _title(lesson: Lesson) -> str:
+    return f"{lesson.local_start:%Y-%m-%d %H:%M} {lesson.group or ''}".rstrip()
+
+
+def _student_header() -> Row:
+    return [_("Student number"), _("Family name"), _("Given name"), _("E-mail"), _("Course"), _("Group")]
+
+
+def _student(member: Member) -> Row:
+    student, group = member.student, str(member.group or "")
+    return [
+        student.student_id,
+        student.family_name,
+        student.given_name,
+        student.email,
+        member.course.name,
+        group,
+    ]
+
+
+def _totals_header() -> Row:
+    return [_("Attendance (%)"), *_labels(Status).values()]

@@ -1,0 +1,72 @@
+from datetime import date
+from typing import Any
+
+from django import forms
+from django.db.models import Q
+from django.utils.translation import gettext_lazy as _
+
+from faceapp.attendance.models import Status
+from faceapp.records.register import Period
+
+
+def named(search: str, path: str) -> Q:
+    """True of the students, found along `path`, whose name or number holds every word of the search."""
+    fields = ("given_name", "family_name", "student_id")
+    words = search.replace("\0", "").split()[:5]
+    return Q(
+        *(Q(*((f"{path}__{field}__icontains", word) for field in fields), _connector=Q.OR) for word in words)
+    )
+
+
+class PeriodForm(forms.Form):
+    first = forms.DateField(label=_("From"), required=False, widget=forms.DateInput({"type": "date"}))
+    last = forms.DateField(label=_("To"), required=False, widget=forms.DateInput({"type": "date"}))
+
+    def clean(self) -> None:
+        if self.period.first > self.period.last:
+            self.add_error("last", _("The last day is before the first."))
+
+    @property
+    def period(self) -> Period:
+        return Period(self.cleaned_data.get("first") or date.min, self.cleaned_data.get("last") or date.max)
+
+
+class ExportForm(PeriodForm):
+    content = forms.ChoiceField(
+        label=_("What to export"),
+        widget=forms.RadioSelect,
+        initial="students",
+        choices=[
+            ("students", _("A row for each student, with their attendance")),
+            ("marks", _("A row for each mark, with how it was made")),
+        ],
+    )
+    format = forms.ChoiceField(choices=[("xlsx", "XLSX"), ("csv", "CSV")])
+
+
+class AppealForm(forms.Form):
+    WORDING = {
+        Status.EXCUSED: _("Please excuse me"),
+        Status.PRESENT: _("I was there on time"),
+        Status.LATE: _("I was there, but late"),
+    }
+
+    wanted = forms.TypedChoiceField(label=_("Your request"), widget=forms.RadioSelect, coerce=Status)
+    message = forms.CharField(
+        label=_("Message to your teacher"),
+        help_text=_(
+            "Optional. Your teachers and the school's administrators can read it. Leave out medical details."
+        ),
+        max_length=500,
+        required=False,
+        widget=forms.Textarea({"rows": 3}),
+    )
+
+    def __init__(self, data: Any, options: list[Status]) -> None:
+        super().__init__(data, initial={"wanted": options[0]})
+        self.fields["wanted"].choices = [(each, self.WORDING[each]) for each in options]  # type: ignore[attr-defined]
+
+
+class AnswerForm(forms.Form):
+    answer = forms.ChoiceField(choices=[("accept", _("Accept")), ("decline", _("Decline"))])
+    reply = forms.CharField(max_length=300, required=False)

@@ -1,0 +1,63 @@
+"""A student asks for an excuse or a correction, and a teacher answers."""
+
+from django.db import IntegrityError, transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from faceapp.accounts.models import User
+from faceapp.accounts.refusal import Refusal
+from faceapp.attendance.models import Mark, Status
+from faceapp.attendance.services import marking
+from faceapp.audit import services as audit
+from faceapp.courses.models import Lesson, Member
+from faceapp.records.models import Answer, Appeal
+
+
+def can_ask_for(lesson: Lesson, mark: Mark | None) -> list[Status]:
+    """The statuses that would better a student's mark at one of their lessons."""
+    status = mark.status if mark else None
+    if lesson.cancelled or status == Status.PRESENT:
+        return []
+    was_held = lesson.opened_at is not None and lesson.starts_at <= timezone.now()
+    if not was_held and lesson.ends_at <= timezone.now():
+        return []
+    wanted = [Status.EXCUSED, Status.PRESENT, Status.LATE] if was_held else [Status.EXCUSED]
+    return [each for each in wanted if each != status]
+
+
+def ask(member: Member, lesson: Lesson, wanted: Status, message: str) -> Appeal:
+    if wanted not in can_ask_for(lesson, lesson.marks.filter(member=member).first()):
+        raise Refusal(_("That cannot be asked for this lesson."))
+    try:
+        with transaction.atomic():
+            appeal = Appeal.objects.create(member=member, lesson=lesson, wanted=wanted, message=message)
+            audit.record("request.made", actor=member.student, lesson=lesson.pk)
+    except IntegrityError:
+        raise Refusal(_("You have already asked about this lesson.")) from None
+    return appeal
+
+
+@transaction.atomic
+def withdraw(appeal: Appeal) -> None:
+    _still_open(appeal).delete()
+    audit.record("request.withdrawn", actor=appeal.member.student, lesson=appeal.lesson_id)
+
+
+@transaction.atomic
+def answer(appeal: Appeal, accept: bool, by: User, reply: str = "") -> None:
+    given = Answer.ACCEPTED if accept else Answer.DECLINED
+    _still_open(appeal).update(answer=given, reply=reply, answered_by=by, answered_at=timezone.now())
+    if accept:
+        # The student's own words may be about their health, so they stay out of the mark's history.
+        marking.mark(appeal.lesson, appeal.member, Status(appeal.wanted), by, _("Request accepted"))
+    action = "request.accepted" if accept else "request.declined"
+    audit.record(action, actor=by, subject=appeal.member.student, lesson=appeal.lesson_id)
+
+
+def _still_open(appeal: Appeal) -> QuerySet[Appeal]:
+    """The request, locked, so that of two answers at once only the first counts."""
+    row = Appeal.objects.filter(pk=appeal.pk, answer=Answer.OPEN)
+    if not row.select_for_update():
+        raise Refusal(_("This request has already been answered or withdrawn."))
+    return row

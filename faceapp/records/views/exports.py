@@ -1,0 +1,97 @@
+"""Downloads. Each is audited, and is sent while it is being read."""
+
+from collections.abc import AsyncIterator, Iterator
+
+from asgiref.sync import sync_to_async
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
+from django.shortcuts import render
+from django.utils.http import content_disposition_header
+from django.utils.text import slugify
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_safe
+
+from faceapp.accounts.access import administrator, signed_in
+from faceapp.attendance.models import Status
+from faceapp.attendance.services.marking import members_of
+from faceapp.audit import services as audit
+from faceapp.courses.access import managed_course, managed_lesson
+from faceapp.courses.models import Course, Member
+from faceapp.records.exports import formats, tables
+from faceapp.records.forms import ExportForm
+from faceapp.records.register import BY_NAME, Period
+
+CONTENT_TYPES = {
+    "csv": "text/csv; charset=utf-8",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+}
+
+
+@require_safe
+def export(request: HttpRequest, course_id: int | None = None) -> HttpResponseBase:
+    """The form and, once it is filled in, the file: for one course or for the whole school."""
+    user = signed_in(request) if course_id is not None else administrator(request)
+    course = managed_course(user, course_id) if course_id is not None else None
+    form = ExportForm(request.GET or None)
+    if form.is_valid() and form.cleaned_data["format"] == "xlsx" and _overfills_a_sheet(form, course):
+        form.add_error(
+            None, _("That is more rows than an Excel sheet holds. Choose CSV or a shorter period.")
+        )
+    if not form.is_valid():
+        return render(request, "records/export.html", {"course": course, "form": form})
+    period, content, kind = form.period, form.cleaned_data["content"], form.cleaned_data["format"]
+    days = [str(form.cleaned_data[day] or "") for day in ("first", "last")]
+    audit.record("register.exported", actor=user, course=course_id, content=content, format=kind, days=days)
+    rows = _rows(course, content, period)
+    name = " ".join([course.name[:60] if course else "", _("attendance"), *days])
+    return _download(formats.as_xlsx(rows) if kind == "xlsx" else formats.as_csv(rows), name, kind)
+
+
+def _rows(course: Course | None, content: str, period: Period) -> Iterator[tables.Row]:
+    courses = [course] if course else Course.objects.order_by("name", "pk")
+    if content == "marks":
+        return tables.every_mark(courses, period)
+    return tables.whole_register(course, period) if course else tables.totals(courses, period)
+
+
+def _overfills_a_sheet(form: ExportForm, course: Course | None) -> bool:
+    if form.cleaned_data["content"] == "marks":
+        rows = form.period.marks().filter(lesson__course=course) if course else form.period.marks()
+        return rows[formats.XLSX_MOST_ROWS - 1 :].exists()
+    return not course and Member.objects.count() >= formats.XLSX_MOST_ROWS
+
+
+@require_safe
+def moodle(request: HttpRequest, lesson_id: int) -> HttpResponse:
+    """Says whom the file leaves out, since Moodle would not."""
+    lesson = managed_lesson(signed_in(request), lesson_id)
+    included = tables.moodle_marks(lesson)
+    statuses = dict(lesson.marks.values_list("member", "status"))
+    left_out: dict[str, list[Member]] = {}
+    others = members_of(lesson).exclude(pk__in=included.values("member"))
+    for member in others.select_related("student").order_by(*BY_NAME):
+        reason = {None: _("Not marked"), Status.WAITING.value: _("Waiting for you")}.get(
+            statuses.get(member.pk)
+        )
+        left_out.setdefault(reason or _("No e-mail address"), []).append(member)
+    context = {"lesson": lesson, "course": lesson.course, "included": included.count(), "left_out": left_out}
+    return render(request, "records/moodle.html", context)
+
+
+@require_safe
+def moodle_file(request: HttpRequest, lesson_id: int) -> HttpResponseBase:
+    user = signed_in(request)
+    lesson = managed_lesson(user, lesson_id)
+    audit.record("lesson.exported", actor=user, lesson=lesson.pk)
+    name = f"moodle {lesson.course.name[:60]} {lesson.local_start:%Y-%m-%d %H%M}"
+    return _download(formats.as_csv(tables.moodle(lesson), for_excel=False), name, "csv")
+
+
+def _download(chunks: Iterator[bytes], name: str, kind: str) -> StreamingHttpResponse:
+    # Under ASGI, Django would read a plain iterator to its end before sending anything.
+    async def stream() -> AsyncIterator[bytes]:
+        while (chunk := await sync_to_async(next)(chunks, None)) is not None:
+            yield chunk
+
+    disposition = content_disposition_header(True, f"{slugify(name, allow_unicode=True)}.{kind}")
+    headers = {"Content-Type": CONTENT_TYPES[kind], "Content-Disposition": disposition}
+    return StreamingHttpResponse(stream(), headers=headers)

@@ -1,0 +1,58 @@
+"""The administrator's view across courses."""
+
+from django.core.paginator import Paginator
+from django.db.models import Count, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.views.decorators.http import require_safe
+
+from faceapp.accounts.access import administrator
+from faceapp.accounts.models import User
+from faceapp.courses.models import Course
+from faceapp.records import chart, rates, summaries
+from faceapp.records.forms import named
+
+ROWS = 25
+
+
+def _courses(request: HttpRequest) -> QuerySet[Course]:
+    return Course.objects.all() if "archived" in request.GET else Course.objects.filter(archived_on=None)
+
+
+@require_safe
+def overview(request: HttpRequest) -> HttpResponse:
+    administrator(request)
+    courses = _courses(request)
+    weeks, at_risk = summaries.weekly_rates(courses), summaries.at_risk(courses)
+    risks = dict(at_risk.order_by().values_list("member__course").annotate(Count("pk")))
+    found = courses.filter(name__icontains=request.GET.get("search", "").replace("\0", "").strip())
+    page = Paginator(summaries.course_rates(found), ROWS).get_page(request.GET.get("page"))
+    shown = Course.objects.in_bulk([course_id for course_id, _ in page])
+    context = {
+        "overall": rates.pooled(weeks.values()),
+        "trend": chart.trend(weeks),
+        "at_risk": at_risk[:4],
+        "at_risk_count": sum(risks.values()),
+        "page": page,
+        "rows": [(shown[course_id], rate, risks.get(course_id, 0)) for course_id, rate in page],
+    }
+    return render(request, "records/school.html", context)
+
+
+@require_safe
+def at_risk(request: HttpRequest) -> HttpResponse:
+    administrator(request)
+    standings = summaries.at_risk(_courses(request)).filter(
+        named(request.GET.get("search", ""), "member__student")
+    )
+    page = Paginator(standings, ROWS).get_page(request.GET.get("page"))
+    return render(request, "records/school_at_risk.html", {"page": page})
+
+
+@require_safe
+def student(request: HttpRequest, person_id: int) -> HttpResponse:
+    administrator(request)
+    person = get_object_or_404(User, pk=person_id)
+    return render(
+        request, "records/student.html", {"person": person, "records": summaries.records_of(person)}
+    )

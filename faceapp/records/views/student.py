@@ -1,0 +1,74 @@
+"""One student's record, for themselves and for their teachers."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils import timezone
+from django.views.decorators.http import require_safe
+
+from faceapp.accounts.access import signed_in
+from faceapp.attendance.models import Change, Mark
+from faceapp.courses.models import Lesson, Member
+from faceapp.records import rates, summaries
+from faceapp.records.access import visible_member
+from faceapp.records.models import Appeal
+from faceapp.records.services import appeals
+
+LESSONS = 30
+
+
+@dataclass(frozen=True)
+class Entry:
+    lesson: Lesson
+    mark: Mark | None
+    counts: bool
+    changes: list[Change]
+    appeal: Appeal | None
+    """The latest."""
+
+    @property
+    def can_ask(self) -> bool:
+        return not (self.appeal and self.appeal.is_open) and bool(appeals.can_ask_for(self.lesson, self.mark))
+
+
+@require_safe
+def mine(request: HttpRequest) -> HttpResponse:
+    return render(request, "records/student.html", {"records": summaries.records_of(signed_in(request))})
+
+
+@require_safe
+def member(request: HttpRequest, member_id: int) -> HttpResponse:
+    user = signed_in(request)
+    member = visible_member(user, member_id)
+    lessons, now = summaries.lessons_of(member), timezone.now()
+    if coming := "coming" in request.GET:
+        lessons = lessons.filter(starts_at__gt=now).order_by("starts_at", "pk")
+    else:
+        lessons = lessons.filter(starts_at__lte=now).order_by("-starts_at", "-pk")
+    page = Paginator(lessons, LESSONS).get_page(request.GET.get("page"))
+    context = {
+        "member": member,
+        "course": member.course,
+        "own": member.student == user,
+        "record": summaries.record_of(member),
+        "coming": coming,
+        "page": page,
+        "entries": _entries(member, list(page)),
+    }
+    return render(request, "records/member.html", context)
+
+
+def _entries(member: Member, lessons: list[Lesson]) -> list[Entry]:
+    marks = {mark.lesson_id: mark for mark in member.marks.filter(lesson__in=lessons)}
+    counted = set(rates.counted_marks().filter(member=member).values_list("lesson", flat=True))
+    latest = {appeal.lesson_id: appeal for appeal in member.appeals.filter(lesson__in=lessons).order_by("pk")}
+    changes = defaultdict(list)
+    for change in member.changes.filter(lesson__in=lessons).select_related("by").order_by("-pk"):
+        changes[change.lesson_id].append(change)
+    return [
+        Entry(each, marks.get(each.pk), each.pk in counted, changes[each.pk], latest.get(each.pk))
+        for each in lessons
+    ]

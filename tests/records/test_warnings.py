@@ -1,0 +1,151 @@
+import email
+import email.policy
+import threading
+from datetime import timedelta
+
+import pytest
+import time_machine
+from aiosmtpd.controller import Controller
+from django.db import connection
+from django.urls import reverse
+from django.utils import timezone
+
+from faceapp.attendance.models import Status
+from faceapp.attendance.services import marking
+from faceapp.ops.ports import free_port
+from faceapp.records.models import Risk, RiskWarning
+from faceapp.records.tasks import warn_students
+from tests.records.term import attend, give, hold_lesson
+from tests.support.cast import client_of
+
+NEXT_DAY = timedelta(hours=24, minutes=1)
+
+
+class Mailbox:
+    def __init__(self):
+        self.messages, self.refused = [], set()
+
+    async def handle_RCPT(self, server, session, envelope, address, options):  # noqa: N802
+        envelope.rcpt_tos.append(address)
+        return "550 No such user" if address in self.refused else "250 OK"
+
+    async def handle_DATA(self, server, session, envelope):  # noqa: N802
+        self.messages.append(email.message_from_bytes(envelope.content, policy=email.policy.default))
+        return "250 OK"
+
+
+@pytest.fixture
+def mailbox(settings):
+    settings.MAIL_CONFIGURED = True
+    settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
+    settings.EMAIL_HOST, settings.EMAIL_PORT = "127.0.0.1", free_port()
+    server = Controller(Mailbox(), hostname=settings.EMAIL_HOST, port=settings.EMAIL_PORT)
+    server.start()
+    yield server.handler
+    server.stop()
+
+
+def live_risks():
+    return sorted(RiskWarning.objects.filter(ended_at=None).values_list("risk", flat=True))
+
+
+def test_both_warnings_go_in_one_message_once(member, course, mailbox):
+    course.name = "Art & <b>\nDesign"
+    course.save()
+    attend(member, "PAAA")
+    warn_students()
+    warn_students()
+    (message,) = mailbox.messages
+    assert (message["To"], message["Subject"]) == (
+        member.student.email,
+        "Your attendance in Art & <b> Design",
+    )
+    body = message.get_content()
+    assert "Art & <b>" in body
+    assert "is 25%, and the course asks for 80%" in body
+    assert "absent from 3 lessons" in body
+    assert reverse("records:member", args=[member.pk]) in body
+
+
+def test_a_warning_waits_a_day_after_the_mark_however_old_the_lesson(member, teacher):
+    (lesson,) = attend(member, "P")
+    marking.mark(lesson, member, Status.ABSENT, teacher)
+    warn_students()
+    assert live_risks() == []
+    with time_machine.travel(timezone.now() + NEXT_DAY):
+        warn_students()
+    assert live_risks() == [Risk.TOO_LOW]
+
+
+def test_a_correction_prevents_the_warning_and_a_new_absence_gets_its_own_day(member, course, teacher):
+    _, wrong = attend(member, "PA")
+    marking.mark(wrong, member, Status.PRESENT, teacher)
+    marking.mark(hold_lesson(course, days_ago=0.1), member, Status.ABSENT, teacher)
+    warn_students()
+    assert live_risks() == []
+
+
+def test_a_new_run_of_absences_is_warned_of_again(member, course, mailbox):
+    course.required_percent, course.warn_after_absences = 0, 2
+    course.save()
+    for days_ago, letter in zip(range(9, 2, -1), "AAAPAEA", strict=True):
+        give(member, hold_lesson(course, days_ago), letter)
+        warn_students()
+    assert len(mailbox.messages) == 2
+
+
+def test_a_student_who_left_is_not_warned(member, course):
+    attend(member, "AAA")
+    member.left_on = course.today()
+    member.save()
+    warn_students()
+    assert live_risks() == []
+
+
+def test_without_a_mail_server_the_page_warns_until_the_mark_is_corrected(member, teacher, mailoutbox):
+    (lesson,) = attend(member, "A")
+    student = client_of(member.student)
+    assert "the course asks for" not in student.get(reverse("records:mine")).text
+    warn_students()
+    assert "is 0%, and the course asks for 80%" in student.get(reverse("records:mine")).text
+    marking.mark(lesson, member, Status.PRESENT, teacher)
+    assert "the course asks for" not in student.get(reverse("records:mine")).text
+    assert mailoutbox == []
+
+
+def test_mail_waits_while_the_server_is_down(member, mailbox, settings, monkeypatch):
+    attend(member, "A")
+    with monkeypatch.context() as down:
+        down.setattr("smtplib.SMTP.connect", lambda *_: (421, b"Try later"))
+        warn_students()
+    assert RiskWarning.objects.get().mailed_at is None
+    warn_students()
+    assert len(mailbox.messages) == 1
+
+
+def test_a_refused_address_holds_nobody_else_up_and_is_tried_again(member, classmate, mailbox):
+    (lesson,) = attend(member, "A")
+    give(classmate.memberships.get(), lesson, "A")
+    mailbox.refused = {member.student.email}
+    warn_students()
+    mailbox.refused = set()
+    warn_students()
+    assert [message["To"] for message in mailbox.messages] == [classmate.email, member.student.email]
+
+
+@pytest.mark.django_db(transaction=True)
+def test_two_schedulers_send_one_warning(member, mailbox):
+    attend(member, "PA")
+    together = threading.Barrier(2)
+
+    def scheduler():
+        together.wait()
+        warn_students()
+        connection.close()
+
+    threads = [threading.Thread(target=scheduler) for _ in range(2)]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+    assert (len(mailbox.messages), RiskWarning.objects.count()) == (1, 1)
