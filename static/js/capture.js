@@ -5,9 +5,12 @@ import { Camera, CameraError } from "./camera.js";
 
 // The server speaks more often than this, even to the back of the queue.
 const SILENCE_MS = 10_000;
+// Advice can differ from frame to frame. It stays long enough to be read, or heard.
+const ADVICE_MS = 1500;
 
 class Capture extends HTMLElement {
   #attempt; // An AbortController: aborting it stops the camera, the socket and every timer.
+  #advisedAt = -Infinity;
 
   connectedCallback() {
     for (const button of this.querySelectorAll("[data-start]")) button.onclick = () => this.start();
@@ -76,9 +79,13 @@ class Capture extends HTMLElement {
   }
 
   #prompt({ prompt = "", text, advice = "", progress = 0 }) {
+    const stale = prompt !== this.dataset.prompt || !prompt || performance.now() - this.#advisedAt > ADVICE_MS;
+    if (stale && advice !== this.#part("advice").textContent) {
+      this.#write("advice", advice);
+      this.#advisedAt = advice ? performance.now() : -Infinity;
+    }
     this.dataset.prompt = prompt;
     this.#write("prompt", text);
-    this.#write("advice", advice);
     this.style.setProperty("--progress", progress);
     this.#part("progress").setAttribute("aria-valuenow", Math.round(progress * 100));
   }

@@ -32,9 +32,11 @@ capture?.addEventListener("ended", ({ detail: outcome }) => {
 const back = document.querySelector("[data-return-after]");
 if (back) {
   let idle;
+  // Leaving while the server is away would strand the kiosk on the browser's error page.
+  const leave = () => fetch(back.href).then((reply) => (reply.ok ? location.replace(back.href) : wait()), wait);
   const wait = () => {
     clearTimeout(idle);
-    idle = setTimeout(() => location.replace(back.href), back.dataset.returnAfter * 1000);
+    idle = setTimeout(leave, back.dataset.returnAfter * 1000);
   };
   for (const activity of ["pointerdown", "keydown", "scroll"]) addEventListener(activity, wait);
   wait();
