@@ -36,5 +36,5 @@ def attend(member, letters):
 
 
 def read_xlsx(data):
-    book = CalamineWorkbook.from_filelike(BytesIO(data), load_merged_cells=False)
-    return book.get_sheet_by_index(0).to_python()
+    book = CalamineWorkbook.from_filelike(BytesIO(data))
+    return book.get_sheet_by_index(0, load_merged_cells=False).to_python()
