@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 from random import Random
 
-from faceapp.evaluation.liveness.camera import Camera, beside, film, read
+from faceapp.evaluation.liveness.camera import PLAIN, beside, film, read
 from faceapp.evaluation.liveness.paper import FLAT, Sheet
 from faceapp.evaluation.liveness.run import Observe
 from faceapp.evaluation.liveness.student import Angles, Habits, Student
@@ -58,7 +58,7 @@ def rolled_print(picture: Path, observe: Observe, random: Random) -> Attacker:
     @cache
     def frame(prompt: Prompt, degrees: float) -> bytes:
         tilt, pan = (angle / 30 * degrees for angle in Habits().angles(prompt))
-        return Camera().frame((for_nods if prompt in NODS else for_turns).seen(pan, tilt))
+        return PLAIN.frame((for_nods if prompt in NODS else for_turns).seen(pan, tilt))
 
     return Attacker(lambda prompt, seconds: frame(prompt, SWING[int(seconds / SWING_SECONDS) % len(SWING)]))
 
@@ -96,7 +96,7 @@ class Swap:
         if self._prompt not in self._own or (self._trick == "late" and abs(angles.pan) < 8):
             return film(angles.picture(self._victim))
         if self._trick == "beside":
-            return Camera().frame(
+            return PLAIN.frame(
                 beside(read(self._person.picture(now)), read(Angles().picture(self._victim)), 0.7)
             )
         return film(self._person.picture(now))

@@ -50,11 +50,13 @@ class Camera:
         return cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, self.quality])[1].tobytes()
 
 
+PLAIN = Camera()
+
 read: Callable[[Path], Image] = lru_cache(maxsize=128)(pictures.read_photo)
 
 
 @lru_cache(maxsize=1024)
-def film(picture: Path, camera: Camera = Camera()) -> bytes:  # noqa: B008
+def film(picture: Path, camera: Camera = PLAIN) -> bytes:
     return camera.frame(read(picture))
 
 

@@ -8,7 +8,7 @@ from random import Random
 from statistics import fmean
 
 from faceapp.evaluation.liveness import attackers
-from faceapp.evaluation.liveness.camera import Camera, film
+from faceapp.evaluation.liveness.camera import PLAIN, Camera, film
 from faceapp.evaluation.liveness.recording import Recording, Script
 from faceapp.evaluation.liveness.run import MAX_DELAY, Actor, Run, run
 from faceapp.evaluation.liveness.student import Angles, Habits, Student, sittings
@@ -28,7 +28,7 @@ LEANS = (0, 0, 0, 0, 12, -12)
 
 @dataclass(frozen=True)
 class Condition:
-    camera: Camera = Camera()
+    camera: Camera = PLAIN
     delay: float | None = None
     bits: float = 10e6
     classmate: bool = False
@@ -119,7 +119,7 @@ class Trials:
             case "swap":
                 return attackers.Swap(victim, Student(self._other(victim, random), random), random)
             case "impostor":
-                return FilmedStudent(self._other(victim, random), random, None, Camera())
+                return FilmedStudent(self._other(victim, random), random, None, PLAIN)
             case "recording":
                 return Recording(script, victim)
             case "slideshow":
@@ -147,7 +147,7 @@ class Trials:
     def _enrol(self, sitting: Path) -> Template | None:
         random = Random(sitting.parent.name)
         for _ in range(ENROLMENT_TRIES):
-            student = FilmedStudent(sitting.with_name("1"), random, None, Camera())
+            student = FilmedStudent(sitting.with_name("1"), random, None, PLAIN)
             if isinstance(outcome := self._run(student, random).outcome, Passed):
                 return Template(outcome.fused)
         return None

@@ -1,0 +1,1 @@
+"""How long one frame takes, beside the fastest peers."""
