@@ -1,6 +1,7 @@
-"""The pipelines that ours is timed against, each used as its own documentation shows. Neither checks liveness."""
+"""The pipelines that ours is timed against. Neither checks liveness."""
 
 import sys
+import warnings
 from collections.abc import Callable
 from contextlib import redirect_stdout, suppress
 from importlib.util import find_spec
@@ -48,6 +49,7 @@ def insightface(pipeline: Pipeline) -> Step | None:
         analysis = FaceAnalysis(folder, providers=[CPU], sess_options=options)
         analysis.prepare(ctx_id=0, det_size=(640, 640))
         analysis.get(np.zeros((480, 640, 3), np.uint8))  # It opens the detector's file again on first use.
+    warnings.filterwarnings("ignore", category=FutureWarning, module="insightface")
     return lambda jpeg: analysis.get(_decode(jpeg), max_num=1)
 
 

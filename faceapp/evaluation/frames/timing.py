@@ -1,4 +1,4 @@
-"""The timings. They are processor time on one thread, taken in turns so that a busy machine slows all alike."""
+"""Processor time on one thread, taken in turns so that a busy machine slows all alike."""
 
 import time
 from collections import defaultdict

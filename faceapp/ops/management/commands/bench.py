@@ -5,7 +5,9 @@ from typing import Any
 
 from django.core.management import BaseCommand
 
-BENCHMARKS: dict[str, str] = {}
+BENCHMARKS: dict[str, str] = {
+    "frames": "faceapp.evaluation.frames.command",
+}
 
 
 class Command(BaseCommand):
