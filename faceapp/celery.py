@@ -21,7 +21,7 @@ app.conf.update(
     task_default_queue=CHORES,
     worker_prefetch_multiplier=1,
     worker_enable_remote_control=False,
-    worker_cancel_long_running_tasks_on_connection_loss=False,
+    worker_cancel_long_running_tasks_on_connection_loss=True,
     # Chores find their work in the database, so the clock keeps no file: each is simply due at every start.
     beat_scheduler="celery.beat:Scheduler",
     beat_schedule={

@@ -78,7 +78,7 @@ SECRET_KEY = _key or secrets.token_urlsafe(48)
 PACK = _text("PACK") or _kept(PACK_FILE) or "open"
 ACCEPT_INSIGHTFACE_TERMS = _flag("ACCEPT_INSIGHTFACE_TERMS")
 PROVIDER = _text("PROVIDER", "auto")
-WORKERS = int(_text("WORKERS", min(os.cpu_count() or 1, 4), r"[1-9]\d{0,2}", "a number from 1 to 999"))
+WORKERS = int(_text("WORKERS", min(os.cpu_count() or 1, 2), r"[1-9]\d{0,2}", "a number from 1 to 999"))
 
 _database_url = _text("DATABASE_URL", "", "postgres(ql)?://.+", "like postgres://user:password@host/name")
 EMBEDDED_DATABASE = not _database_url

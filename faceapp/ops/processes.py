@@ -22,7 +22,7 @@ class Child:
     command: Sequence[str]
     is_ready: Callable[[], bool] = lambda: True
     log: Path | None = None
-    """Where its output goes; by default, where ours does."""
+    """Where its output goes. By default its standard error is ours, and the rest is dropped."""
     stop_signal: signal.Signals = signal.SIGTERM
     orphan_signal: signal.Signals = signal.SIGKILL
     """What it is sent if we die without stopping it."""
@@ -35,7 +35,7 @@ class Child:
         self.process = subprocess.Popen(
             self.command,
             stdin=subprocess.DEVNULL,
-            stdout=output,
+            stdout=output or subprocess.DEVNULL,
             stderr=output,
             start_new_session=True,
             **self.options,

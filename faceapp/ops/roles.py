@@ -5,12 +5,14 @@ import socket
 import threading
 import time
 import warnings
+from functools import partialmethod
 from typing import Any
 
 import uvicorn
 from celery.signals import setup_logging, task_prerun
 from django.conf import settings
 from django.db import close_old_connections, connection
+from kombu import Connection
 from psycopg_pool import ConnectionPool
 
 from faceapp import environment
@@ -77,6 +79,8 @@ def _celery(role: str, **options: Any) -> None:
     connection.settings_dict.update(CONN_MAX_AGE=None, CONN_HEALTH_CHECKS=True)
     task_prerun.connect(lambda **_: close_old_connections(), weak=False)
     warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
+    # Left alone, the pause between attempts grows to 30 s, while the heartbeat already says "ready".
+    Connection.ensure_connection = partialmethod(Connection.ensure_connection, interval_step=0)
     app.Worker(
         hostname=f"{role}-{os.getpid()}@{socket.gethostname()}",
         quiet=True,

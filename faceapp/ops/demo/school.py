@@ -55,9 +55,11 @@ def fill() -> None:
         members = Member.objects.bulk_create(
             Member(course=course, student=student, joined_on=course.starts_on) for student in students
         )
-        for weekday, hour in hours:
-            slot = Slot(course=course, weekday=weekday, starts=time(hour), ends=time(hour + 1), room=room)
-            timetable.save_slot(slot, by=teacher)
+        slots = [
+            Slot(course=course, weekday=weekday, starts=time(hour), ends=time(hour + 1), room=room)
+            for weekday, hour in hours
+        ]
+        timetable.save_slots(course, slots, by=teacher)
         for lesson in course.lessons.filter(ends_at__lt=timezone.now()):
             _hold(lesson, members, random)
 
