@@ -66,7 +66,7 @@ class User(AbstractBaseUser):
         constraints = [
             models.UniqueConstraint(fields=["email"], condition=~Q(email=""), name="one_account_an_email"),
             models.UniqueConstraint(
-                fields=["student_id"], condition=~Q(student_id=""), name="one_account_a_student_id"
+                Upper("student_id"), condition=~Q(student_id=""), name="one_account_a_student_id"
             ),
         ]
 

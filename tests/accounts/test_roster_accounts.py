@@ -1,0 +1,117 @@
+from collections import namedtuple
+
+import pytest
+from django.utils import timezone
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from faceapp.accounts.models import Role, User
+from faceapp.accounts.refusal import Refusal
+from faceapp.accounts.services import invitations, students
+from tests.support.cast import make_user
+from tests.support.sign_in import make_newcomer
+
+Row = namedtuple("Row", students.FIELDS, defaults=[""] * 4)
+
+
+def imported(rows, by, own=()):
+    matches = students.match(rows, own)
+    students.save(matches, by)
+    return [User.objects.get(pk=found.person.pk) for found in matches]
+
+
+def test_rows_make_accounts_once_and_find_them_in_any_case(teacher):
+    made = imported([Row("ab007", "", "Ana", "Ruiz"), Row("", "Ana@Example.edu", "Ana", "Ruiz")], teacher)
+    assert [(person.username, person.email) for person in made] == [
+        ("ana.ruiz", ""),
+        ("ana.ruiz2", "ana@example.edu"),
+    ]
+    assert all(person.is_unclaimed for person in made)
+    again = students.match([Row("AB007"), Row("", "ANA@example.edu")], {person.pk for person in made})
+    assert again == [students.Match(person) for person in made]
+
+
+def test_names_in_any_script_get_a_sign_in_name(teacher):
+    made = imported([Row(given_name="伟"), Row(given_name="محمد"), Row(given_name="Zoë")], teacher)
+    assert [person.username for person in made] == ["student", "student2", "zoe"]
+
+
+def test_a_large_roster_takes_a_few_queries(teacher, django_assert_max_num_queries):
+    with django_assert_max_num_queries(6):
+        students.save(
+            students.match([Row(f"{n:05}", f"s{n}@example.edu", "Sam") for n in range(500)]), teacher
+        )
+    assert User.objects.count() == 501
+
+
+def test_the_first_roster_may_correct_an_unused_account_which_voids_its_invitation(teacher):
+    person = make_newcomer()
+    [slip] = invitations.invite([person], teacher)
+    [saved] = imported([Row(person.student_id, "right@example.edu", "Nina")], teacher, {person.pk})
+    assert (saved.email, saved.given_name, saved.family_name) == ("right@example.edu", "Nina", "Example")
+    assert invitations.invited(slip.code) is None
+
+
+@pytest.mark.parametrize("address", ["", "owner@example.edu"])
+def test_no_roster_gives_an_account_in_use_another_address(teacher, address):
+    person = make_newcomer(email=address, last_login=timezone.now())
+    [saved] = imported([Row(person.student_id, "mine@example.edu", "Nina")], teacher, {person.pk})
+    assert (saved.email, saved.given_name, saved.password) == (address, "Nina", person.password)
+
+
+def test_another_roster_changes_nothing_even_before_first_use(teacher):
+    person = make_newcomer(email="")
+    [found] = students.match([Row(person.student_id, "mine@example.edu", "Nina")])
+    assert found == students.Match(person, ignored={"email": "mine@example.edu", "given_name": "Nina"})
+
+
+def test_a_student_who_signs_in_during_the_import_keeps_their_address(teacher):
+    person = make_newcomer()
+    matches = students.match([Row(person.student_id, "mine@example.edu")], {person.pk})
+    User.objects.filter(pk=person.pk).update(last_login=timezone.now())
+    with pytest.raises(Refusal, match="signed in just now"):
+        students.save(matches, teacher)
+
+
+def test_a_conflict_is_named_and_nothing_is_saved(teacher, student, classmate):
+    rows = [
+        Row("1"),
+        Row("", teacher.email),
+        Row(student.student_id, classmate.email),
+        Row("", student.email),
+    ]
+    matches = students.match(rows)
+    for found, words in zip(matches[1:], ["staff", "another number", "earlier row"], strict=True):
+        assert words in found.problem
+    with pytest.raises(Refusal):
+        students.save(matches, teacher)
+    assert not User.objects.filter(student_id="1").exists()
+
+
+def test_two_imports_of_one_new_student_make_one_account(teacher):
+    first, second = students.match([Row("ab1")]), students.match([Row("AB1")])
+    students.save(first, teacher)
+    with pytest.raises(Refusal, match="Import again"):
+        students.save(second, teacher)
+
+
+def test_no_rows_alter_a_way_into_an_account_in_use_or_of_staff(teacher):
+    guarded = [
+        make_user("Uma", student_id="u1"),
+        make_user("Noa", email=""),
+        make_newcomer(role=Role.TEACHER),
+    ]
+    ways_in = User.objects.filter(pk__in=[person.pk for person in guarded]).order_by("pk")
+    ways_in = ways_in.values_list("email", "student_id", "username", "password", "role")
+    before = list(ways_in.all())
+    numbers = st.sampled_from(["U1", "new", *(person.student_id for person in guarded)])
+    addresses = st.sampled_from(["mine@example.edu", *(person.email for person in guarded)])
+
+    @settings(max_examples=60)
+    @given(st.lists(st.builds(Row, numbers, addresses, st.just("Eve")), max_size=3))
+    def check(rows):
+        matches = students.match(rows, set(User.objects.values_list("pk", flat=True)))
+        students.save([found for found in matches if not found.problem], teacher)
+        assert list(ways_in.all()) == before
+
+    check()

@@ -1,0 +1,77 @@
+from datetime import timedelta
+
+import pytest
+import time_machine
+from django.contrib.sessions.models import Session
+from django.urls import reverse
+from django.utils import timezone
+
+from faceapp.accounts import sockets, tasks
+from faceapp.accounts.models import Invitation, Tally
+from faceapp.accounts.services import invitations, people, resets
+from tests.support.cast import client_of
+from tests.support.sign_in import make_newcomer, new_browser, sign_in, who
+
+
+@pytest.mark.parametrize(
+    ("role", "box", "lifetime"),
+    [
+        ("student", {}, timedelta(hours=1)),
+        ("teacher", {}, timedelta(hours=12)),
+        ("student", {"stay": "on"}, timedelta(weeks=26)),
+    ],
+)
+def test_a_sign_in_is_short_unless_one_asks_to_stay(request, role, box, lifetime):
+    person, browser = request.getfixturevalue(role), new_browser()
+    cookie = sign_in(browser, person.email, **box).cookies["sessionid"]
+    assert bool(cookie["max-age"]) == bool(box), "Only then does the cookie outlast the browser."
+    with time_machine.travel(timezone.now() + lifetime - timedelta(minutes=1)) as clock:
+        assert who(browser) == person
+        clock.shift(timedelta(minutes=2))
+        assert who(browser) is None
+
+
+def test_one_persons_choice_to_stay_is_not_the_next_persons(student, classmate):
+    browser = new_browser()
+    sign_in(browser, student.email, stay="on")
+    browser.post(reverse("account_logout"))
+    assert not sign_in(browser, classmate.email).cookies["sessionid"]["max-age"]
+
+
+def test_one_can_sign_out_every_other_device(student):
+    here, there = client_of(student), client_of(student)
+    here.post(reverse("accounts:sign_out_elsewhere"))
+    assert (who(here), who(there)) == (student, None)
+
+
+@pytest.mark.parametrize(
+    "end",
+    [
+        lambda browser, person, by: browser.post(reverse("account_logout")),
+        lambda browser, person, by: Session.objects.update(expire_date=timezone.now()),
+        lambda browser, person, by: resets.change_password(person, "plum trombone gravel"),
+        lambda browser, person, by: resets.reset(person, by),
+        lambda browser, person, by: people.change(person, {"is_active": False}, by),
+    ],
+    ids=["sign-out", "expiry", "new password", "reset", "deactivation"],
+)
+def test_a_socket_loses_its_person_when_the_sign_in_ends(student, administrator, end):
+    browser = client_of(student)
+    scope = {"session": browser.session}
+    assert sockets.signed_in_user(scope) == student
+    end(browser, student, administrator)
+    assert sockets.signed_in_user(scope) is None
+
+
+def test_a_visitors_socket_has_no_person(db):
+    assert sockets.signed_in_user({"session": new_browser().session}) is None
+
+
+def test_what_has_expired_is_forgotten(student, teacher):
+    sign_in(new_browser(), student.email)
+    invitations.invite([make_newcomer()], teacher)
+    tasks.forget_expired()
+    assert all(model.objects.exists() for model in (Session, Invitation, Tally))
+    with time_machine.travel(timezone.now() + timedelta(days=15)):
+        tasks.forget_expired()
+    assert not any(model.objects.exists() for model in (Session, Invitation, Tally))

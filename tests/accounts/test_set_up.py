@@ -1,0 +1,47 @@
+from datetime import timedelta
+
+import time_machine
+from django.test import Client
+from django.urls import reverse
+from django.utils import timezone
+
+from faceapp.accounts.models import School, User
+from faceapp.accounts.services import links, resets
+from tests.support.cast import PASSWORD
+from tests.support.sign_in import who
+
+ANSWERS = {
+    "given_name": "Amara",
+    "email": "Amara@Example.edu",
+    "password": PASSWORD,
+    "name": "Example College",
+    "time_zone": "Africa/Lagos",
+}
+
+
+def test_the_link_makes_one_administrator(db):
+    link, browser = links.first_administrator_link(), Client()
+    assert "too common" in browser.post(link, ANSWERS | {"password": "password123"}).text
+    browser.post(link, ANSWERS)
+    assert (who(browser).is_administrator, who(browser).email) == (True, "amara@example.edu")
+    assert (School.current().name, School.current().time_zone) == ("Example College", "Africa/Lagos")
+
+    assert Client().post(link, ANSWERS | {"email": "second@example.edu"}).status_code == 404
+    assert User.objects.count() == 1
+    assert links.first_administrator_link() is None
+
+
+def test_a_wrong_or_old_link_opens_nothing(db):
+    link = links.first_administrator_link()
+    assert Client().get(reverse("accounts:set_up", args=["guess"])).status_code == 404
+    with time_machine.travel(timezone.now() + timedelta(days=2)):
+        assert Client().get(link).status_code == 404
+
+
+def test_a_demo_link_signs_in_only_its_person_until_their_password_changes(student, teacher):
+    link, browser = links.sign_in_link(student), Client()
+    assert browser.get(link.replace(f"/{student.pk}/", f"/{teacher.pk}/")).status_code == 404
+    browser.get(link)
+    assert who(browser) == student
+    resets.change_password(student, "plum trombone gravel")
+    assert Client().get(link).status_code == 404
