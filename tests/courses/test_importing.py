@@ -117,6 +117,12 @@ def test_lists_that_know_a_student_in_different_ways_make_one_account(course, te
     assert roster(course) == [("004217", "zoe@example.edu", "Zoë Lefèvre")]
 
 
+def test_a_guess_at_a_full_name_never_replaces_a_known_cut(course, teacher):
+    run(course, teacher, "004305,,José,García Núñez\n")
+    plan = compare(course, read("ID,Name\n004305,José García Núñez".encode()).entries, teacher)
+    assert (plan.unchanged, plan.kept) == (1, [])
+
+
 def test_namesakes_are_told_apart_by_number_and_never_guessed(course, teacher):
     run(course, teacher, "1001,,Jan,Novak\n")
     run(course, teacher, "1002,,Jan,Novak\n")

@@ -93,13 +93,26 @@ a3,tobedeleted,student,old,Old,Boy,,004000,old@example.edu
 a4,active,guardian,pa,Paul,Lefèvre,,,paul@example.org
 a5,,student,anouk,Anouk,van Dijk,,004502,anouk@example.edu""",
     "Canvas, signing in by address": """Student,ID,SIS User ID,SIS Login ID,Section
-    Points Possible,,,,
+    Mögliche Punkte,,,,
 "Lefèvre, Zoë",310,004217,zoe@example.edu,A
 "van Dijk, Anouk",311,004502,anouk@example.edu,A
 "Testteilnehmer",999,,3f9a1c0de47b58a2c6e1d0b79a4f5c3e2d1b0a98,A""",
     "PowerSchool": """ID\tStudent_Number\tLastFirst\tGuardianEmail\tStudent Email\tEnroll_Status
 51\t004217\tLefèvre, Zoë\tpaul@example.org\tzoe@example.edu\t0
 52\t004502\tvan Dijk, Anouk\tjan@example.org\tanouk@example.edu\t0""",
+    "a label in a later column": """Score,Student,SIS User ID,Email
+20,Points\u00a0Possible,,
+17,"Lefèvre, Zoë",004217,zoe@example.edu
+18,"van Dijk, Anouk",004502,anouk@example.edu""",
+    "a header on two rows": """Student ID,Email,Name,
+,,First,Last
+"""
+    + ZOE_ROW
+    + ANOUK_ROW,
+    "a type of user": """ID,UPN,Email,Name,Type,Course code
+004217,zoe@example.edu,zoe@example.edu,Zoë Lefèvre,Student,B1
+900100,tom@example.edu,tom@example.edu,Tom Roe,Teacher,B1
+004502,anouk@example.edu,anouk@example.edu,Anouk van Dijk,Student,B1""",
     "a stated separator": "sep=|\n" + (HEADER + ZOE_ROW + ANOUK_ROW).replace(",", "|"),
     "a printed report": f"Name:,Biology\nTutor,tom@example.edu\n\n{HEADER}{ZOE_ROW}Page 1 of 2\n{HEADER}"
     f"{ANOUK_ROW}\nTotal students,,2\n2 pupils\nPrinted by: office",
@@ -156,6 +169,9 @@ Anouk,van Dijk,anouk@example.edu,""",
     "Canvas with no number": """Student,ID,SIS Login ID,Section
 "Lefèvre, Zoë",31077,zoe@example.edu,A
 "van Dijk, Anouk",31078,anouk@example.edu,A""",
+    "other people's details": """Name,Email,Parent email,Mobile,Born,Mark
+Zoë Lefèvre,zoe@example.edu,paul@example.org,07700900123,2009-03-01,85.0
+Anouk van Dijk,anouk@example.edu,jan@example.org,07700900124,2009-04-01,100.0""",
     "a mail program": 'Zoë Lefèvre <zoe@example.edu>\n"van Dijk, Anouk" <anouk@example.edu>',
     "a mail program's one line": "Zoë Lefèvre <zoe@example.edu>; Anouk van Dijk <anouk@example.edu>",
 }
@@ -210,6 +226,10 @@ def test_every_guess_and_every_row_left_out_is_noted():
         ("Kennung,Name\n1001,A B\n1002,C D", "What does “Kennung” hold"),
         ("Reach,Name\na@example.edu,A B\nb@example.edu,C D", "What does “Reach” hold"),
         ("Email,Heiti\na@example.edu,A B\nb@example.edu,C D", "What does “Heiti” hold"),
+        ("Name,Contact email\nA B,a@example.edu", "What does “Contact email” hold"),
+        ("Name,Heiti\nLefèvre,Zoë\nDijk,Anouk", "What does “Heiti” hold"),
+        ("Name,Username\nA B,s1234567", "What does “Username” hold"),
+        ("Name,User ID\nA B,ab.roe", "Does “User ID” hold student numbers"),
         ("Zoë,Lefèvre,zoe@example.edu", "which column is the given name"),
         ("sourcedId,givenName,familyName,identifier\na,A,B,1001", "does not say who is a student"),
     ],
@@ -218,6 +238,10 @@ def test_a_doubtful_column_is_asked_about(text, question):
     reading = read(text.encode())
     assert question in reading.questions[0]
     assert reading.entries == []
+
+
+def test_a_student_above_the_headings_is_not_taken_for_a_title():
+    assert [problem.line for problem in read((ZOE_ROW + HEADER + ANOUK_ROW).encode()).problems] == [1]
 
 
 def test_an_answer_settles_the_question():
@@ -243,6 +267,7 @@ def test_an_answer_settles_the_question():
         (",,Lab A,", "no student number and no e-mail address"),
         ("1,," + "x" * 151 + ",Dijk", "over 150 characters"),
         ('1,,"Anouk,Dijk\n2,,Jo",Roe', "joins this line to the next"),
+        ("1,,An\0ouk,Dijk", "control character"),
         ("1,,ZoÃ«,Dijk", "garbled"),
     ],
 )

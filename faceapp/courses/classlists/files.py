@@ -94,7 +94,8 @@ def _decode(data: bytes, encoding: str) -> tuple[str, str]:
         raise Refusal(_("There is no encoding called %(name)s.") % {"name": encoding}) from None
     except UnicodeError:
         raise Refusal(_("The file is not in the encoding %(name)s.") % {"name": encoding}) from None
-    if "\0" in text:
+    # A stray one is left to be named with its line.
+    if text.count("\0") > 1:
         raise _not_a_table()
     # Old exports end with Ctrl-Z.
     return text.replace("\ufeff", "").rstrip("\x1a"), encoding

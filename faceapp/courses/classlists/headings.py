@@ -95,11 +95,12 @@ VOCABULARY = {
     (Kind.GROUP, Rank.SURE): "lab_group",
     (Kind.GROUP, Rank.LIKELY): "group gruppe groupe grupo gruppo groep grupp grupa группа",
     (Kind.ROLE, Rank.SURE): "role roles rolle rollen rol ruolo rola course_role user_role user_type роль",
+    (Kind.ROLE, Rank.VAGUE): "type typ tipo category position",
     (Kind.STATUS, Rank.SURE): "enrolment_status enrollment_status enroll_status",
     (Kind.STATUS, Rank.LIKELY): "status statut estado stato",
 }
 SOMEONE_ELSE = re.compile(
-    "parent|guardian|mother|father|carer|contact|emergency|teacher|tutor|instructor|advis|staff|eltern|mutter"
+    "parent|guardian|mother|father|carer|emergency|family.*mail|teacher|tutor|instructor|advis|staff|eltern|mutter"
     "|vater|lehr|erzieh|responsa|ouder|padre|madre|genitor|docent|profes|enseignant|rodzic"
 )
 
@@ -130,7 +131,9 @@ def meaning_of(heading: str) -> tuple[Kind, Rank] | None:
         return inside if inside and "name" in inside[0] else meaning
     if not meaning and "/" in outside:
         return _meaning_of_words(plain(outside.partition("/")[0]))
-    return meaning or ((Kind.EMAIL, Rank.LIKELY) if "mail" in plain(heading) else None)
+    # A contact's address may be a parent's, who would then sign in as the student.
+    is_own_address = "mail" in plain(heading) and not re.search("[ck]onta[ck]t|home", plain(heading))
+    return meaning or ((Kind.EMAIL, Rank.LIKELY) if is_own_address else None)
 
 
 def count_known(cells: Iterable[str]) -> int:

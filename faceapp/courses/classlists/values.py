@@ -97,7 +97,7 @@ def split_name(full: str, family_first: bool = False) -> tuple[str, str, bool]:
     else:
         cut = particles.index(True, 1) if True in particles[1:] else len(words) - 1
         given, family = " ".join(words[:cut]), " ".join(words[cut:])
-    return given, family + suffix, len(words) > 2 or 0 < len(capitals) < len(words)
+    return given, family + suffix, len(words) > (2 if family_first else 1)
 
 
 def _is_east_asian(full: str) -> bool:

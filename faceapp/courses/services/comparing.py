@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from django.utils.translation import gettext as _
@@ -129,6 +129,10 @@ def _agree(one: str, other: str) -> bool:
 
 def _settle(entry: Entry, match: Match, is_correctable: bool, is_member: bool) -> Match:
     person = match.person
+    if entry.is_cut_by_guess and entry.name == str(person):
+        match = replace(
+            match, ignored={name: new for name, new in match.ignored.items() if name in students.WAYS_IN}
+        )
     if not match.ignored:
         return match
     is_correctable = is_correctable and person.is_unclaimed

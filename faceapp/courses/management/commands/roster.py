@@ -1,4 +1,6 @@
 import csv
+import io
+import sys
 from argparse import ArgumentParser, ArgumentTypeError
 from pathlib import Path
 from typing import Any
@@ -47,6 +49,8 @@ class Command(BaseCommand):
             raise CommandError("\n".join([f"Rows with a problem: {len(reading.problems)}", *lines]))
         for note in reading.notes:
             self.stderr.write(note, style_func=str)
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8")
         writer = csv.writer(self.stdout, lineterminator="\n")
         writer.writerow(COLUMNS)
         writer.writerows([getattr(entry, name) for name in COLUMNS] for entry in reading.entries)

@@ -1,0 +1,67 @@
+"""The rows of a class list that hold no student: totals, remarks, teachers, leavers and test accounts."""
+
+import re
+
+from django.utils.translation import gettext as _
+
+from faceapp.courses.classlists.files import Row
+from faceapp.courses.classlists.headings import STUDENT_WORDS, Kind, plain
+from faceapp.courses.classlists.tables import NAMES, Table
+from faceapp.courses.classlists.values import BadValue
+
+STUDENT_ROLE = re.compile("|".join([*STUDENT_WORDS, "member|attendee|presenter|auditor|^s$"]))
+OTHER_ROLE = re.compile(
+    "teach|instruct|admin|aide|assist|guardian|parent|proctor|relative|staff|faculty|owner|organi[sz]er"
+    "|observer|designer|builder|grader|manager|guest|tutor|lecturer|principal|counsel|^ta$|lehr|trainer"
+    "|dozent|enseignant|profess?or|professeur|docent|преподаватель|учитель"
+)
+GONE = re.compile("tobedeleted|deleted|dropped|withdrawn|inactive|unenroll?ed|left|leaver|transferredout")
+SUMMARY = re.compile(
+    r"\W*(points possible|(grand |sub|class |overall )?(total[est]?|average)|totaal|summe|gesamt\w*|insgesamt"
+    r"|anzahl|aantal|antal|effectif|moyenne|razem|итого|всего|number of|end of|printed|generated|exported"
+    r"|page \d+|\d+ (students?|pupils?|rows|records)"
+    # These are names too, so they count only on their own.
+    r"|(count|mean|sum|males|females|boys|girls|date|points)(?=[\W\d]*$))\b",
+    re.IGNORECASE,
+)
+# "# Remark", "2. Participants", "-----", "Tutor: Ms Roe".
+REMARK = re.compile(r"#+ |\d+\. |\W+$|.{,100}: ")
+# The accounts with which Canvas and Blackboard let a teacher see a course as a student does.
+TEST_STUDENT = re.compile(r"student, test|test student|.*_previewuser\b.*", re.IGNORECASE)
+CANVAS_IDS = ("ID", "SIS User ID", "SIS Login ID")
+is_canvas_test_login = re.compile("[0-9a-f]{40}").fullmatch
+
+
+def why_left_out(table: Table, row: Row, cells: dict[Kind, str]) -> str:
+    """Blank for a row that should hold a student."""
+    if "@" not in cells.get(Kind.EMAIL, "") and _is_about_the_list(table, row, cells):
+        return _("Left out as a title, a total or a remark")
+    role = plain(cells.get(Kind.ROLE, ""))
+    if OTHER_ROLE.search(role):
+        return _("Left out as not a student")
+    if role and not STUDENT_ROLE.search(role):
+        raise BadValue(
+            _("is “%(role)s” a student's role? If all here are students, leave that column out.")
+            % {"role": cells[Kind.ROLE][:60]}
+        )
+    if GONE.fullmatch(plain(cells.get(Kind.STATUS, ""))):
+        return _("Left out as no longer enrolled")
+    if not cells.get(Kind.STUDENT_ID) and any(
+        is_canvas_test_login(cell) or TEST_STUDENT.fullmatch(cell[:200]) for cell in row.cells
+    ):
+        return _("Left out as a test student")
+    return ""
+
+
+def _is_about_the_list(table: Table, row: Row, cells: dict[Kind, str]) -> bool:
+    first, *others = filter(None, row.cells)
+    if not any(cells.values()) or (REMARK.match(first) and not others and len(table.columns) > 1):
+        return True
+    if all(cells.get(kind, "")[:1].isalpha() for kind in (Kind.GIVEN, Kind.FAMILY)):
+        return False
+    # Whatever the language, the rows under Canvas's header have none of its identifiers.
+    ids = [row.cell(column.index) for column in table.columns if column.heading in CANVAS_IDS]
+    if len(ids) == len(CANVAS_IDS) and not any(ids):
+        return True
+    labels = [first, *(cell for kind, cell in cells.items() if kind in NAMES)]
+    return any(SUMMARY.match(label.replace("\xa0", " ")) for label in labels)
