@@ -43,8 +43,8 @@ class PolicyForm(forms.ModelForm[Policy]):
     material = forms.BooleanField(
         label=_("Ask everyone to agree again"),
         help_text=_(
-            "Tick this for a change that could alter somebody's choice. Face use pauses for each student until "
-            "they agree. Another name for who is responsible, or a longer period, always does this."
+            "Tick this for a change that could alter somebody's choice. Face use pauses for each student "
+            "until they agree. Another name for who is responsible, or a longer period, always does this."
         ),
         required=False,
     )

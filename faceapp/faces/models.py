@@ -191,8 +191,8 @@ class Consent(models.Model):
         return f"Consent {self.pk}"
 
     @property
-    def agreed_labels(self) -> list[str]:
-        return [str(Use(use).label) for use in self.agreed_uses]
+    def labels(self) -> list[str]:
+        return [str(Use(use).label) for use in self.uses]
 
     def expires_at(self, policy: Policy) -> datetime:
         return self.given_at + timedelta(days=policy.retention_days)
@@ -210,8 +210,10 @@ class Template(models.Model):
     def __str__(self) -> str:
         return f"Template {self.pk}"
 
-    def unused_at(self, policy: Policy) -> datetime:
-        return (self.matched_at or self.enrolled_at) + timedelta(days=policy.unused_days)
+    def deleted_at(self, policy: Policy) -> datetime:
+        """When it expires, unless it is used before then."""
+        unused = (self.matched_at or self.enrolled_at) + timedelta(days=policy.unused_days)
+        return min([unused, *(each.expires_at(policy) for each in self.person.consents.live().own())])
 
 
 class Addition(models.Model):

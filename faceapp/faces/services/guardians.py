@@ -83,7 +83,7 @@ def mail(guardian: Guardian, by: User) -> None:
 
 @transaction.atomic
 def cancel(guardian: Guardian, by: User) -> None:
-    """Take back the links of somebody who should not have had one, with whatever was answered through them."""
+    """Take back the links of somebody who should not have had one, and whatever they answered."""
     consents.lock(guardian.child)
     if guardian.consents.live().exists() and consents.is_minor(guardian.child):
         consents.end(guardian.child, Ending.LINK_CANCELLED, by)

@@ -33,7 +33,9 @@ def of_pupil(request: HttpRequest, person_id: int) -> HttpResponse:
         "child": child,
         "form": form,
         # An answer would tell a teacher who declined.
-        "guardians": listed.exclude(issued_at=None).order_by("pk") if user.is_administrator else None,
+        "guardians": listed.exclude(issued_at=None, objected_at=None).order_by("pk")
+        if user.is_administrator
+        else None,
         "needed": Policy.current().enabled and consents.is_minor(child),
         "can_mail": settings.MAIL_CONFIGURED,
     }

@@ -1,0 +1,82 @@
+"""Asking for an account to be erased, and erasing it."""
+
+from django.db import transaction
+from django.db.models import Value
+from django.db.models.functions import Greatest
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from faceapp.accounts import mail
+from faceapp.accounts.models import User
+from faceapp.accounts.refusal import Refusal
+from faceapp.accounts.services import people, resets
+from faceapp.audit import services as audit
+from faceapp.faces.models import Ending
+from faceapp.faces.services import consents
+from faceapp.privacy import erased
+from faceapp.privacy.models import Erasure
+from faceapp.privacy.rules import RULES
+
+
+@transaction.atomic
+def ask(person: User) -> None:
+    """The face goes at once, since that needs nobody's decision."""
+    consents.end(person, Ending.WITHDRAWN, by=person)
+    if Erasure.objects.get_or_create(person=person)[1]:
+        audit.record("erasure.asked", actor=person, subject=person)
+
+
+@transaction.atomic
+def cancel(person: User) -> None:
+    if Erasure.objects.filter(person=person, done_at=None).delete()[0]:
+        audit.record("erasure.cancelled", actor=person, subject=person)
+
+
+@transaction.atomic
+def erase(person: User, by: User, keep_name_because: str = "") -> None:
+    """Close the account and apply every rule. With a reason, the register keeps the name and the number."""
+    if person == by:
+        raise Refusal(_("Another administrator must erase your account."))
+    people.keep_an_administrator(besides=person)
+    mail.notify(person.email, "erased", person=person, reason=keep_name_because)
+    _apply(person, by, keep_name_because)
+    # Before the commit, so that no erasure is ever missing from the list.
+    erased.bring_up_to_date()
+
+
+def repeat() -> int | None:
+    """After a restore, erase again whoever was erased since the backup, and return how many.
+
+    None when the list is gone or is not the one that the backup knew. What it does hold is still erased.
+    """
+    complete, entries = erased.is_complete(), erased.read()
+    repeated = 0
+    for person in User.objects.filter(uuid__in=entries):
+        name_kept = entries[person.uuid]
+        done = Erasure.objects.filter(person=person, done_at__isnull=False).first()
+        if done is None or (done.name_kept_because and not name_kept):
+            with transaction.atomic():
+                _apply(person, None, _("Decided before a backup was restored.") if name_kept else "")
+            repeated += 1
+    return repeated if complete else None
+
+
+def _apply(person: User, by: User | None, keep_name_because: str) -> None:
+    consents.end(person, Ending.ERASED, by)
+    person.refresh_from_db()
+    resets.end_access(person)
+    for rule in RULES:
+        rule.erase(rule.rows(person))
+    for member in person.memberships.select_related("course"):
+        today = member.course.today()
+        place = person.memberships.filter(pk=member.pk).staying(today)
+        place.update(left_on=Greatest("joined_on", Value(today)))
+
+    person.username, person.email, person.last_login = f"erased-{person.uuid.hex}", "", None
+    person.is_active, person.is_erased, person.is_adult = False, True, False
+    if not keep_name_because:
+        person.given_name, person.family_name, person.student_id = "", _("Erased account"), ""
+    person.save()
+    outcome = {"done_at": timezone.now(), "name_kept_because": keep_name_because}
+    Erasure.objects.update_or_create(person=person, defaults=outcome)
+    audit.record("account.erased", actor=by, subject=person, name_kept=bool(keep_name_because))

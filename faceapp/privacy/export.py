@@ -1,0 +1,92 @@
+"""Everything about one person, for them to read or to take elsewhere."""
+
+import json
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from typing import Any
+
+from django.core.serializers.json import DjangoJSONEncoder
+from django.db.models import Model
+from django.template.loader import render_to_string
+from django.utils import timezone
+from django.utils.formats import date_format
+from django.utils.translation import gettext as _
+
+from faceapp.accounts.limits import Limit
+from faceapp.accounts.models import School, User
+from faceapp.accounts.refusal import Refusal
+from faceapp.audit import services as audit
+from faceapp.faces.models import Policy
+from faceapp.privacy.models import Retention
+from faceapp.privacy.rule import Rule
+from faceapp.privacy.rules import RULES
+
+EXPORTS = Limit("data export", tries=20, period=timedelta(hours=1))
+
+
+@dataclass(frozen=True)
+class Section:
+    rule: Rule
+    rows: list[dict[str, Any]]
+
+    @property
+    def headings(self) -> list[str]:
+        return [name.replace("_", " ").capitalize() for name in self.rows[0]]
+
+    @property
+    def readable_rows(self) -> list[list[str]]:
+        labels = {name: _labels(self.rule.model, lookup) for name, lookup in self.rule.export.items()}
+        return [[_readable(value, labels[name]) for name, value in row.items()] for row in self.rows]
+
+
+def collect(person: User, by: User) -> list[Section]:
+    """Vectors go to their owner alone: an administrator's copy leaves them out."""
+    if not EXPORTS.take(by.pk):
+        raise Refusal(_("That was many downloads in a row. Try again in an hour."))
+    sections = []
+    for rule in RULES:
+        if shown := {name: each for name, each in rule.export.items() if by == person or name != "vector"}:
+            rows = rule.rows(person).order_by("pk").values_list(*shown.values())
+            sections.append(Section(rule, [dict(zip(shown, row, strict=True)) for row in rows]))
+    audit.record("data.exported", actor=by, subject=person)
+    return sections
+
+
+def as_json(sections: list[Section]) -> str:
+    everything = {"exported_at": timezone.now()} | {each.rule.key: each.rows for each in sections}
+    return json.dumps(everything, cls=DjangoJSONEncoder, ensure_ascii=False, indent=2)
+
+
+def as_html(person: User, sections: list[Section]) -> str:
+    context = {
+        "person": person,
+        "sections": [each for each in sections if each.rows],
+        "school": School.current(),
+        "policy": Policy.current(),
+        "retention": Retention.current(),
+    }
+    return render_to_string("privacy/export.html", context)
+
+
+def _labels(model: type[Model], lookup: str) -> dict[Any, Any]:
+    field = model._default_manager.all().query.resolve_ref(lookup).output_field
+    return dict(getattr(field, "base_field", field).flatchoices)
+
+
+def _readable(value: Any, labels: dict[Any, Any]) -> str:
+    match value:
+        case None:
+            return ""
+        case bool():
+            return _("Yes") if value else _("No")
+        case float():
+            return f"{value:.6f}"
+        case datetime():
+            return date_format(timezone.localtime(value), "j M Y, H:i")
+        case date():
+            return date_format(value, "j M Y")
+        case list():
+            return ", ".join(_readable(each, labels) for each in value)
+        case dict():
+            return "\n".join(f"{key}: {_readable(each, labels)}" for key, each in value.items())
+    return str(labels.get(value, value))

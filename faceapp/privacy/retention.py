@@ -1,0 +1,91 @@
+"""Deleting the school's records once their period is over."""
+
+from datetime import datetime
+
+from dateutil.relativedelta import relativedelta
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from faceapp.accounts.models import User
+from faceapp.attendance.models import Change, JoinRequest, Mark
+from faceapp.audit import services as audit
+from faceapp.audit.models import Event
+from faceapp.courses.models import Course
+from faceapp.faces.models import Consent, Guardian
+from faceapp.faces.services import expiry
+from faceapp.privacy.models import Retention
+from faceapp.records.models import Answer, Appeal, RiskWarning
+
+
+@transaction.atomic
+def save(periods: Retention, by: User) -> None:
+    periods.save()
+    audit.record(
+        "retention.set",
+        actor=by,
+        marks=periods.marks_months,
+        excuses=periods.excuses_months,
+        audit=periods.audit_months,
+    )
+
+
+def overdue(periods: Retention) -> dict[str, int]:
+    """How much the next sweep would delete under these periods."""
+    marks, excuses, events = periods.marks_months, periods.excuses_months, periods.audit_months
+    return {
+        "marks": Mark.objects.filter(lesson__course__in=_old_courses(marks)).count() if marks else 0,
+        "excuses": _old_appeals(excuses).count() + _old_reasons(excuses).count() if excuses else 0,
+        "events": Event.objects.filter(at__lt=_ago(events)).count() if events else 0,
+    }
+
+
+def sweep() -> None:
+    periods = Retention.current()
+    if months := periods.marks_months:
+        for course in _old_courses(months):
+            _forget_register(course)
+    if months := periods.excuses_months:
+        with transaction.atomic():
+            if deleted := _old_appeals(months).delete()[0] + _old_reasons(months).update(reason=""):
+                audit.record("retention.swept", excuses=deleted)
+    if months := periods.audit_months:
+        _forget_proof(_ago(months))
+
+
+def _ago(months: int) -> datetime:
+    return timezone.now() - relativedelta(months=months)
+
+
+def _old_courses(months: int) -> QuerySet[Course]:
+    """A course's marks go together, so that no rate is ever computed from a part of them."""
+    day = _ago(months).date()
+    return Course.objects.filter(ends_on__lt=day).exclude(lessons__day__gte=day)
+
+
+def _old_appeals(months: int) -> QuerySet[Appeal]:
+    return Appeal.objects.filter(answered_at__lt=_ago(months)).exclude(answer=Answer.OPEN)
+
+
+def _old_reasons(months: int) -> QuerySet[Change]:
+    """Teachers write here why somebody was away."""
+    return Change.objects.filter(at__lt=_ago(months)).exclude(reason="")
+
+
+@transaction.atomic
+def _forget_register(course: Course) -> None:
+    for model in (Change, Appeal, JoinRequest):
+        model.objects.filter(lesson__course=course).delete()
+    RiskWarning.objects.filter(member__course=course).delete()
+    if deleted := Mark.objects.filter(lesson__course=course).delete()[0]:
+        audit.record("retention.swept", course=course.pk, marks=deleted)
+
+
+@transaction.atomic
+def _forget_proof(before: datetime) -> None:
+    """Ended consents are proof, as the audit log is, and share its period."""
+    Consent.objects.filter(ended_at__lt=before).delete()
+    Guardian.objects.filter(objected_at__lt=before).exclude(
+        child__in=expiry.places().values("student")
+    ).delete()
+    audit.expire(before)

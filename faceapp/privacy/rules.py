@@ -1,0 +1,138 @@
+"""Export and erasure, declared together for every table that refers to a person.
+
+A test fails for a table that is neither here nor in `IMPERSONAL`. An erased account stays as a row that names
+nobody, so whatever is kept points at nobody.
+"""
+
+from allauth.account.models import EmailAddress, EmailConfirmation
+from allauth.mfa.models import Authenticator
+from allauth.socialaccount.models import SocialAccount, SocialToken
+from django.contrib.auth import SESSION_KEY
+from django.contrib.sessions.models import Session
+from django.db.models import Q
+from django.utils.translation import gettext_lazy as _
+
+from faceapp.accounts.models import Invitation, Tally, User
+from faceapp.accounts.sessions import SessionStore
+from faceapp.attendance.models import Change, JoinRequest, Mark, Ticket
+from faceapp.audit.models import Event
+from faceapp.checkin.models import Kiosk
+from faceapp.courses.models import Course, Member
+from faceapp.faces.models import Addition, Consent, Duplicate, FaceUse, Guardian, GuardianLink, Template
+from faceapp.privacy.models import Erasure
+from faceapp.privacy.rule import Keep, Rule, columns, delete
+from faceapp.records.models import Appeal, RiskWarning, Stale, Standing
+
+IMPERSONAL = {
+    "accounts.School",
+    "auth.Group",
+    "auth.Group_permissions",
+    "auth.Permission",
+    "contenttypes.ContentType",
+    "courses.Course",
+    "courses.Group",
+    "courses.Holiday",
+    "courses.Lesson",
+    "courses.Slot",
+    "faces.Notice",
+    "faces.Policy",
+    "privacy.ErasureList",
+    "privacy.Retention",
+    "records.Turnout",
+    "socialaccount.SocialApp",
+}
+
+_LESSON = {"course": "lesson__course__name", "lesson": "lesson__starts_at"}
+_REGISTER = _("The register is the school's record.")
+
+
+def _sessions(person: User) -> Q:
+    """A session's owner is inside its signed data, so all of them are read."""
+    decode = SessionStore().decode
+    stored = Session.objects.values_list("pk", "session_data").iterator()
+    return Q(pk__in=[key for key, data in stored if decode(data).get(SESSION_KEY) == str(person.pk)])
+
+
+def _events(person: User) -> Q:
+    listed = Q(details__people__contains=[person.pk]) | Q(details__students__contains=[person.pk])
+    return Q(subject_id=person.pk) | Q(actor_id=person.pk) | Q(details__other=person.pk) | listed
+
+
+# fmt: off
+ACCOUNT = [
+    Rule("account", _("Account"), User, "pk",
+         Keep(_("It stays, with no way to sign in, so that the register still adds up.")),
+         columns("given_name", "family_name", "email", "student_id", "username", "role", "is_adult",
+                 "last_login")),
+    Rule("invitations", _("Invitation"), Invitation, "person", delete, columns("expires_at")),
+    Rule("email_addresses", _("E-mail addresses"), EmailAddress, "user", delete,
+         columns("email", "verified")),
+    Rule("email_confirmations", _("Address confirmations"), EmailConfirmation, "email_address__user", delete,
+         columns("created")),
+    Rule("providers", _("Sign-in providers"), SocialAccount, "user", delete,
+         columns("provider", "uid", "last_login", details="extra_data")),
+    Rule("provider_tokens", _("Providers' tokens"), SocialToken, "account__user", delete,
+         columns("expires_at")),
+    Rule("second_factors", _("Second factors"), Authenticator, "user", delete,
+         columns("type", "created_at", "last_used_at")),
+    Rule("sessions", _("Sign-ins"), Session, _sessions, delete, not_exported="They are keys to the account."),
+    Rule("tallies", _("Counts of tries"), Tally, lambda person: Q(key__endswith=f":{person.pk}"),
+         Keep(_("Each is a bare count, and is deleted about a day later at most.")),
+         not_exported="The number in a key may be a mark's or a kiosk's, and not a person's."),
+    Rule("erasure", _("Request for erasure"), Erasure, "person",
+         Keep(_("It shows that the request was met.")), columns("asked_at", "done_at", "name_kept_because")),
+    Rule("events", _("Audit log"), Event, _events,
+         Keep(_("It holds numbers and no names, and nobody can change it.")), columns("at", "action")),
+]
+
+FACE = [
+    Rule("consents", _("Consents"), Consent, "person", delete,
+         columns("given_at", "agreed_uses", "uses", "ended_at", "ending", guardian="guardian__name",
+                 notice_version="notice__version", notice="notice__text", choices="notice__choices")),
+    Rule("templates", _("Face template"), Template, "person", delete,
+         columns("model_id", "enrolled_at", "matched_at", "vector")),
+    Rule("template_additions", _("What the template has learnt"), Addition, "template__person", delete,
+         columns("vector", model_id="template__model_id")),
+    Rule("duplicate_flags", _("Flags of one face on two accounts"), Duplicate,
+         lambda person: Q(newer__person=person) | Q(older__person=person), delete, columns("found_at")),
+    Rule("face_uses", _("Each use of your face"), FaceUse, "person", delete,
+         columns("at", "purpose", "matched", **_LESSON)),
+    Rule("guardians", _("Guardians"), Guardian, "child", delete, columns("name", "email", "objected_at")),
+    Rule("guardian_links", _("Guardians' links"), GuardianLink, "guardian__child", delete,
+         columns("issued_at", "agree_until", guardian="guardian__name")),
+]
+
+STUDY = [
+    Rule("courses", _("Courses"), Member, "student", Keep(_REGISTER),
+         columns("joined_on", "left_on", course="course__name", group="group__name")),
+    Rule("marks", _("Marks"), Mark, "member__student", Keep(_REGISTER),
+         columns("status", "method", "wait", "arrived_at", "new_face", **_LESSON)),
+    Rule("mark_changes", _("Changes to marks"), Change, "member__student", Keep(_REGISTER, blank=("reason",)),
+         columns("at", "old_status", "status", "method", "reason", **_LESSON)),
+    Rule("totals", _("Totals"), Standing, "member__student", Keep(_REGISTER),
+         columns("present", "late", "excused", "absent", "percent", course="member__course__name")),
+    Rule("totals_due", _("Totals to work out again"), Stale,
+         lambda person: Q(member_id__in=person.memberships.values("pk")), Keep(_REGISTER),
+         not_exported="It is a queue of work."),
+    Rule("requests", _("Requests for an excuse or a correction"), Appeal, "member__student", delete,
+         columns("asked_at", "wanted", "message", "answer", "reply", "answered_at", **_LESSON)),
+    Rule("warnings", _("Warnings"), RiskWarning, "member__student", delete,
+         columns("risk", "raised_at", "mailed_at", "ended_at", course="member__course__name")),
+    Rule("scans", _("Room codes used"), Ticket, "spent_by", delete, columns("scanned_at", **_LESSON)),
+    Rule("join_requests", _("Requests to join"), JoinRequest, "student", delete,
+         columns("arrived_at", **_LESSON)),
+]
+
+# A teacher's export says what they did, and not to whom.
+TEACHING = [
+    Rule("courses_taught", _("Courses taught"), Course.teachers.through, "user", delete,
+         columns(course="course__name")),
+    Rule("marks_set", _("Marks set for others"), Change,
+         lambda person: Q(by=person) & ~Q(member__student=person), Keep(_REGISTER), columns("at", **_LESSON)),
+    Rule("requests_answered", _("Requests answered"), Appeal, "answered_by", Keep(_REGISTER),
+         columns("answered_at", **_LESSON)),
+    Rule("kiosks", _("Kiosks"), Kiosk, "owner", delete, columns("name", "room", "paired_at")),
+]
+# fmt: on
+
+RULES = [*ACCOUNT, *FACE, *STUDY, *TEACHING]

@@ -1,0 +1,62 @@
+"""The administrator's side: requests, erasure and retention periods."""
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Q
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from faceapp.accounts.access import administrator
+from faceapp.accounts.models import User
+from faceapp.privacy import erasure, retention
+from faceapp.privacy.forms import ErasureForm, RetentionForm
+from faceapp.privacy.models import Erasure, Retention
+from faceapp.privacy.rule import Keep
+from faceapp.privacy.rules import RULES
+from faceapp.privacy.views.download import download
+
+
+def overview(request: HttpRequest) -> HttpResponse:
+    user = administrator(request)
+    form = RetentionForm(request.POST or None, instance=Retention.current())
+    if form.is_valid():
+        retention.save(form.instance, user)
+        messages.success(request, _("Saved."))
+        return redirect("privacy:overview")
+    unfinished = Erasure.objects.filter(Q(done_at=None) | ~Q(name_kept_because="")).select_related("person")
+    page = Paginator(unfinished.order_by("-done_at", "asked_at"), 20).get_page(request.GET.get("page"))
+    return render(request, "privacy/overview.html", {"form": form, "page": page})
+
+
+def person(request: HttpRequest, person_id: int) -> HttpResponse:
+    user = administrator(request)
+    person = _still_named(person_id)
+    form = ErasureForm(request.POST or None)
+    if form.is_valid():
+        erasure.erase(person, user, form.cleaned_data["keep_name_because"])
+        messages.success(request, _("The account is erased."))
+        return redirect("privacy:overview")
+    kept: dict[str, list[str]] = {}
+    for rule in RULES:
+        if isinstance(rule.erase, Keep) and rule.export and rule.rows(person).exists():
+            kept.setdefault(str(rule.erase.because), []).append(str(rule.title))
+    context = {
+        "person": person,
+        "form": form,
+        "kept": kept,
+        "erasure": Erasure.objects.filter(person=person).first(),
+    }
+    return render(request, "privacy/person.html", context)
+
+
+@require_POST
+def download_theirs(request: HttpRequest, person_id: int) -> HttpResponse:
+    administrator(request)
+    return download(request, _still_named(person_id))
+
+
+def _still_named(person_id: int) -> User:
+    named = User.objects.filter(Q(is_erased=False) | Q(erasure__name_kept_because__gt=""))
+    return get_object_or_404(named, pk=person_id)

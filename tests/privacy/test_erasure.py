@@ -1,0 +1,142 @@
+import stat
+
+import pytest
+from django.contrib.sessions.models import Session
+from django.db import connection, transaction
+from django.urls import reverse
+
+from faceapp.accounts.models import User
+from faceapp.accounts.refusal import Refusal
+from faceapp.attendance.models import Mark
+from faceapp.courses.models import Member
+from faceapp.faces.models import Template
+from faceapp.privacy import erased, erasure, tasks
+from faceapp.privacy.models import Erasure
+from faceapp.privacy.rule import Keep
+from faceapp.privacy.rules import RULES
+from tests.support.cast import client_of, make_user
+from tests.support.faces import enrol
+
+
+def whole_database():
+    with connection.cursor() as cursor:
+        rows = []
+        for table in connection.introspection.table_names():
+            cursor.execute(f'SELECT whole::text FROM "{table}" whole')
+            rows += [row for (row,) in cursor.fetchall()]
+    return "\n".join(rows + [str(session.get_decoded()) for session in Session.objects.all()])
+
+
+def erase_and_restore(*arguments):
+    """The database goes back to before the erasure, and the list does not."""
+    with transaction.atomic():
+        erasure.erase(*arguments)
+        transaction.set_rollback(True)
+
+
+def test_a_person_asks_and_an_administrator_erases(student, administrator, full_life):
+    own, office = client_of(student), client_of(administrator)
+    own.post(reverse("privacy:ask_for_erasure"))
+    assert not Template.objects.exists()
+    assert "Sana Iqbal" in office.get(reverse("privacy:overview")).text
+    page = reverse("privacy:person", args=[student.pk])
+    assert "The register is the school" in office.get(page).text
+    office.post(page, {"keep_name_because": ""})
+    assert own.get(reverse("privacy:my_data")).status_code == 200
+    office.post(page, {"sure": "on"})
+    assert own.get(reverse("privacy:my_data")).status_code == 302
+    assert office.get(page).status_code == 404
+
+
+def test_a_request_can_be_cancelled(student):
+    client = client_of(student)
+    client.post(reverse("privacy:ask_for_erasure"))
+    assert "Cancel my request" in client.get(reverse("privacy:my_data")).text
+    client.post(reverse("privacy:ask_for_erasure"), {"cancel": ""})
+    assert not Erasure.objects.exists()
+
+
+def test_nothing_in_the_database_names_an_erased_person(student, administrator, full_life):
+    traces = ["Sana", "Iqbal", student.email, "yusuf@", "dentist", "toothache", "sana-at", "one-time-secret"]
+    before = whole_database()
+    assert [trace for trace in traces if trace not in before] == []
+    erasure.erase(student, administrator)
+    after = whole_database()
+    assert [trace for trace in traces if trace in after] == []
+    assert User.objects.get(pk=student.pk).student_id == ""
+    assert [rule.key for rule in RULES if rule.rows(student) and not isinstance(rule.erase, Keep)] == []
+
+
+def test_the_register_keeps_its_marks_and_expects_them_no_more(student, administrator, lesson, full_life):
+    erasure.erase(student, administrator)
+    assert Mark.objects.get().member.student == student
+    assert not Member.objects.expected_at(lesson).exists()
+
+
+def test_nobody_else_loses_anything(student, classmate, teacher, administrator, full_life):
+    enrol(classmate)
+    client_of(classmate)
+    before = {rule.key: rule.rows(classmate).count() for rule in RULES}
+    erasure.erase(student, administrator)
+    erasure.erase(teacher, administrator)
+    assert {rule.key: rule.rows(classmate).count() for rule in RULES} == before
+    assert Mark.objects.exists()
+
+
+def test_a_stated_reason_keeps_the_name_alone_until_it_is_anonymised(
+    student, administrator, settings, mailoutbox, django_capture_on_commit_callbacks
+):
+    settings.MAIL_CONFIGURED, address = True, student.email
+    with django_capture_on_commit_callbacks(execute=True):
+        erasure.erase(student, administrator, "The law requires a named register.")
+    assert (str(student), student.email, student.is_active) == ("Sana Iqbal", "", False)
+    assert mailoutbox[0].to == [address]
+    assert "The law requires a named register." in mailoutbox[0].body
+    client_of(administrator).post(reverse("privacy:person", args=[student.pk]), {"sure": "on"})
+    assert "Iqbal" not in whole_database()
+
+
+def test_an_administrator_cannot_erase_themselves(administrator):
+    with pytest.raises(Refusal, match="Another administrator"):
+        erasure.erase(administrator, administrator)
+
+
+def test_a_restore_repeats_later_erasures_once(student, classmate, administrator):
+    tasks.sweep()
+    erase_and_restore(student, administrator)
+    erase_and_restore(classmate, administrator, "A court order.")
+    assert (erasure.repeat(), erasure.repeat()) == (2, 0)
+    assert [str(each) for each in User.objects.filter(is_erased=True).order_by("pk")] == [
+        "Erased account",
+        "Chen Wei",
+    ]
+
+
+def test_a_restore_spares_whoever_got_the_same_id(outsider, administrator):
+    erase_and_restore(outsider, administrator)
+    reused = outsider.pk
+    outsider.delete()
+    make_user("Nora", pk=reused)
+    assert erasure.repeat() == 0
+
+
+def test_a_restore_says_when_the_list_is_gone_even_if_another_was_begun(db):
+    tasks.sweep()
+    assert erasure.repeat() == 0
+    erased.path().unlink()
+    assert erasure.repeat() is None
+    erased.start()
+    assert erasure.repeat() is None
+
+
+def test_a_lost_or_torn_list_is_written_again_from_the_database(student, administrator):
+    erasure.erase(student, administrator)
+    erased.path().write_text(erased.path().read_text()[:-20])
+    tasks.sweep()
+    assert erased.read() == {student.uuid: False}
+
+
+def test_the_list_names_nobody_and_is_for_its_owner_alone(student, administrator):
+    erasure.erase(student, administrator, "Sana's appeal is pending.")
+    assert "Sana" not in erased.path().read_text()
+    assert stat.S_IMODE(erased.path().stat().st_mode) == 0o600
