@@ -38,6 +38,11 @@ class Letter:
         return segno.make_qr(self.url, mask=0).png_data_uri(scale=4)
 
 
+def needed() -> bool:
+    """Whether this school has any reason to write to guardians."""
+    return Policy.current().enabled and not School.current().everyone_is_adult
+
+
 def digest(token: str) -> str:
     return hashlib.sha256(token.encode()).hexdigest()
 
@@ -45,11 +50,8 @@ def digest(token: str) -> str:
 @transaction.atomic
 def issue(guardians: Sequence[Guardian], by: User) -> list[Letter]:
     """Make a link for each of these new or stored guardians. Their earlier links stay as they are."""
-    if not Policy.current().enabled:
-        raise Refusal(_("Your school does not use face check-in."))
-    guardians = [each for each in guardians if not each.child.is_adult]
-    if not guardians or School.current().everyone_is_adult:
-        raise Refusal(_("Adults answer for themselves, so no guardian is needed."))
+    if not guardians or not needed() or any(each.child.is_adult for each in guardians):
+        raise Refusal(_("A guardian is needed only for a minor, while face features are on."))
     Guardian.objects.bulk_create([each for each in guardians if each.pk is None])
     letters = []
     for guardian in guardians:

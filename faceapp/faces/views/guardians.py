@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from faceapp.accounts.access import administrator, staff
-from faceapp.accounts.models import School, User
+from faceapp.accounts.models import User
 from faceapp.accounts.refusal import Refusal
 from faceapp.courses.access import managed_course
 from faceapp.faces import access
@@ -36,7 +36,7 @@ def of_pupil(request: HttpRequest, person_id: int) -> HttpResponse:
         "guardians": listed.exclude(issued_at=None, objected_at=None).order_by("pk")
         if user.is_administrator
         else None,
-        "needed": Policy.current().enabled and consents.is_minor(child),
+        "needed": guardians.needed() and not child.is_adult,
         "can_mail": settings.MAIL_CONFIGURED,
     }
     return render(request, "faces/guardians.html", context)
@@ -64,8 +64,11 @@ def of_course(request: HttpRequest, course_id: int) -> HttpResponse:
     minors = minors.order_by("family_name", "given_name")
     if request.method == "POST":
         return _letters(request, guardians.issue([Guardian(child=child) for child in minors], user))
-    needed = Policy.current().enabled and not School.current().everyone_is_adult
-    return render(request, "faces/class_letters.html", {"course": course, "minors": minors if needed else []})
+    return render(
+        request,
+        "faces/class_letters.html",
+        {"course": course, "minors": minors if guardians.needed() else []},
+    )
 
 
 def _hand_out(request: HttpRequest, guardian: Guardian, by: User) -> HttpResponse:
