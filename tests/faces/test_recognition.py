@@ -1,7 +1,7 @@
 import pytest
 from django.db import connection
 
-from faceapp.faces.models import Addition, FaceUse, Template, Use
+from faceapp.faces.models import Addition, FaceUse, Purpose, Template, Use
 from faceapp.faces.services import consents, permits, recognition
 from faceapp.faces.services.permits import ConsentEnded
 from faceapp.faces.state import State, state_of
@@ -32,6 +32,12 @@ def test_only_the_first_match_is_a_new_face(student, lesson):
         True,
         True,
     ]
+
+
+def test_a_class_photo_does_not_count_as_the_first_check_in(student, lesson):
+    face = enrol(student)
+    recognition.record_use(permits.permit(student, Use.IDENTIFY), Purpose.PHOTO, lesson)
+    assert verify(student, face, lesson).new_face
 
 
 def test_enrolling_again_makes_a_new_face(student, lesson):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import NamedTuple
 
 from django.db import transaction
@@ -29,6 +30,9 @@ class Permit(NamedTuple):
     """None for an enrolment, which either way of checking in allows."""
 
 
+_held: ContextVar[tuple[Permit, ...]] = ContextVar("held permits", default=())
+
+
 def permit(person: User, use: Use | None = None) -> Permit | None:
     consent_id = _allowing(use).filter(person=person).values_list("pk", flat=True).first()
     return Permit(person.pk, consent_id, use.value if use else None) if consent_id else None
@@ -41,12 +45,19 @@ def holds(permit: Permit) -> bool:
 @contextmanager
 def held(permit: Permit) -> Iterator[None]:
     """A transaction during which the permit stays good. Enter it before locking a lesson."""
+    if permit in _held.get():
+        yield
+        return
     with transaction.atomic():
         # A withdrawal takes this lock too. The check is a second query, so that it sees what was waited for.
         list(Consent.objects.filter(pk=permit.consent_id).select_for_update(no_key=True).values("pk"))
         if not holds(permit):
             raise ConsentEnded(_("Face check-in stopped, because the consent for it has changed."))
-        yield
+        outside = _held.set((*_held.get(), permit))
+        try:
+            yield
+        finally:
+            _held.reset(outside)
 
 
 def enrolled(use: Use) -> ConsentQuerySet:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from django.db.models import Subquery
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -48,12 +49,18 @@ def gallery(lesson: Lesson) -> Identifier[Permit]:
 def record_use(permit: Permit, purpose: Purpose, lesson: Lesson, *, matched: bool = True) -> bool:
     """List a use on the person's own page, and answer whether it is the first match since the enrolment."""
     with permits.held(permit):
-        FaceUse.objects.create(person_id=permit.person_id, purpose=purpose, lesson=lesson, matched=matched)
-        if not matched:
-            return False
         template = Template.objects.filter(person=permit.person_id)
-        first = template.filter(matched_at=None).exists()
-        template.update(matched_at=timezone.now())
+        # A match in a class photo is only a suggestion, so the first check-in is still to come.
+        check_ins = FaceUse.objects.filter(
+            person=permit.person_id,
+            purpose__in=[Purpose.OWN_DEVICE, Purpose.KIOSK],
+            matched=True,
+            at__gte=Subquery(template.values("enrolled_at")),
+        )
+        first = matched and not check_ins.exists()
+        FaceUse.objects.create(person_id=permit.person_id, purpose=purpose, lesson=lesson, matched=matched)
+        if matched:
+            template.update(matched_at=timezone.now())
         return first
 
 

@@ -1,0 +1,164 @@
+import re
+from datetime import timedelta
+
+import pytest
+from django.test import Client
+from django.urls import reverse
+from django.utils import timezone
+
+from faceapp.accounts.models import School
+from faceapp.accounts.refusal import Refusal
+from faceapp.faces.models import Guardian, GuardianLink, Policy, Template, Use
+from faceapp.faces.services import consents, enrolment, guardians, permits
+from faceapp.faces.state import State, state_of
+from faceapp.vision.templates import Sample
+from tests.support.cast import client_of
+from tests.support.faces import agree, made_up_face, turn_faces_on
+
+
+@pytest.fixture
+def child(student):
+    agree(student, adult=False)
+    return student
+
+
+@pytest.fixture
+def links(child, teacher):
+    return [letter.url for letter in guardians.issue([Guardian(child=child), Guardian(child=child)], teacher)]
+
+
+@pytest.fixture
+def enrolled(child, links):
+    say_yes(links[0])
+    enrolment.enrol(permits.permit(child), [Sample(made_up_face(1))])
+
+
+def say_yes(url, uses=Use.values, client=None):
+    fields = {"answer": "yes", "name": "Yusuf Iqbal", "version": Policy.current().notice.version}
+    return (client or Client()).post(url, fields | dict.fromkeys(uses, "on"))
+
+
+def say(url, answer):
+    return Client().post(url, {"answer": answer}, follow=True)
+
+
+def test_everyone_is_a_minor_until_the_school_says_otherwise(child):
+    assert state_of(child) == State.WAITS_FOR_GUARDIAN
+    School(pk=1, everyone_is_adult=True).save()
+    assert state_of(child) == State.NEEDS_ENROLMENT
+
+
+def test_a_guardians_yes_alone_is_not_enough(classmate, teacher):
+    turn_faces_on()
+    say_yes(guardians.issue([Guardian(child=classmate)], teacher)[0].url)
+    assert state_of(classmate) == State.NOT_ASKED
+    agree(classmate, adult=False)
+    assert state_of(classmate) == State.NEEDS_ENROLMENT
+
+
+def test_only_the_uses_that_everyone_ticked_are_allowed(child, links):
+    say_yes(links[0], [Use.OWN_DEVICE])
+    say_yes(links[1])
+    assert [use for use in Use if permits.permit(child, use)] == [Use.OWN_DEVICE]
+
+
+def test_a_template_goes_when_child_and_guardian_share_no_use(child, links, enrolled):
+    say_yes(links[0], [Use.OWN_DEVICE])
+    agree(child, [Use.IDENTIFY], adult=False)
+    assert not Template.objects.exists()
+
+
+@pytest.mark.parametrize("who", [0, 1], ids=["the same guardian", "another guardian"])
+def test_an_objection_ends_it_long_after_the_link_can_agree(child, links, enrolled, time_machine, who):
+    time_machine.move_to(timezone.now() + timedelta(days=100))
+    assert "You have said no" in say(links[who], "no").text
+    assert not Template.objects.exists()
+    assert state_of(child) == State.DECLINED
+
+
+def test_an_objection_stands_until_its_guardian_takes_it_back(child, links):
+    say(links[1], "no")
+    say(links[0], "take_back")
+    say_yes(links[0])
+    assert not child.consents.live().exists()
+    with pytest.raises(Refusal, match="guardian has said no"):
+        agree(child, adult=False)
+    say(links[1], "take_back")
+    agree(child, adult=False)
+    assert state_of(child) == State.WAITS_FOR_GUARDIAN
+
+
+def test_the_childs_withdrawal_ends_the_guardians_consent_too(child, enrolled):
+    consents.withdraw(child)
+    agree(child, adult=False)
+    assert state_of(child) == State.WAITS_FOR_GUARDIAN
+
+
+def test_a_material_change_needs_the_guardian_again(child, links, enrolled):
+    turn_faces_on(material=True)
+    agree(child, adult=False)
+    assert state_of(child) == State.WAITS_FOR_GUARDIAN
+    say_yes(links[0])
+    assert state_of(child) == State.READY
+
+
+def test_an_old_link_cannot_agree(child, links, time_machine):
+    time_machine.move_to(timezone.now() + guardians.TIME_TO_AGREE)
+    say_yes(links[0])
+    assert not permits.permit(child)
+    assert "I agree" not in Client().get(links[0]).text
+
+
+def test_neither_the_child_nor_staff_can_agree_from_their_account(child, administrator, links):
+    for user in (child, administrator):
+        say_yes(links[0], client=client_of(user))
+    assert not permits.permit(child)
+
+
+def test_a_guardian_has_no_say_over_an_adult(child, links, enrolled):
+    School(pk=1, everyone_is_adult=True).save()
+    say(links[0], "no")
+    assert state_of(child) == State.READY
+
+
+def test_only_the_childs_staff_give_out_links(child, teacher, other_teacher, administrator):
+    url = reverse("faces:guardians", args=[child.pk])
+    statuses = [
+        client_of(user).post(url).status_code for user in (teacher, administrator, child, other_teacher)
+    ]
+    assert statuses == [200, 200, 404, 404]
+    assert GuardianLink.objects.count() == 2
+    assert Client().get(reverse("faces:guardian", args=["made-up"])).status_code == 404
+
+
+def test_a_link_is_mailed_but_never_to_the_pupil(child, teacher, settings, mailoutbox):
+    settings.MAIL_CONFIGURED = True
+    client, url = client_of(teacher), reverse("faces:guardians", args=[child.pk])
+    for address in (child.email.upper(), teacher.email, "", "yusuf@example.org"):
+        client.post(url, {"email": address, "mail": ""})
+    (mail,) = mailoutbox
+    assert mail.to == ["yusuf@example.org"]
+    say_yes(re.search(r"http\S+", mail.body)[0])
+    assert permits.permit(child)
+
+
+def test_a_teacher_learns_nobodys_answer(child, classmate, course, teacher, administrator, links):
+    client = client_of(teacher)
+    urls = [reverse("faces:guardians", args=[child.pk]), reverse("faces:class_letters", args=[course.pk])]
+
+    def pages():
+        return [re.sub(r'value="\w{64}"', "", client.get(url).text) for url in urls]
+
+    before = pages()
+    say(links[0], "no")
+    consents.decline(classmate)
+    assert pages() == before
+    assert client.post(urls[1]).text.count("To a parent or guardian of") == 2
+    assert "Objects" in client_of(administrator).get(urls[0]).text
+
+
+def test_an_administrator_cancels_a_link_that_reached_the_wrong_person(child, administrator, links, enrolled):
+    url = reverse("faces:change_guardian", args=[child.guardians.get(name="Yusuf Iqbal").pk])
+    client_of(administrator).post(url, {"cancel": ""})
+    assert not Template.objects.exists()
+    assert Client().get(links[0]).status_code == 404
