@@ -52,6 +52,11 @@ class Detection:
         across, down = self.points[1] - self.points[0]
         return Region(*self.box.centre, max(self.box[2:]), math.degrees(math.atan2(down, across)))
 
+    def scaled(self, factor: float) -> "Detection":
+        return Detection(
+            Box(*(side * factor for side in self.box)), self.score, self.points * np.float32(factor)
+        )
+
 
 class YuNet:
     def __init__(self, model: Model) -> None:
@@ -95,15 +100,15 @@ def detect(scan: Scanner, image: Image, search: Search) -> list[Detection]:
     return sorted(faces, key=lambda face: -face.box.area)
 
 
-def subject(faces: list[Detection], image: Image) -> Detection | None:
-    """The face that a portrait is of: large, near the middle, and clearly a face."""
+def by_prominence(faces: list[Detection], image: Image) -> list[Detection]:
+    """First comes the face that a portrait is of: large, near the middle, and clearly a face."""
     height, width = image.shape[:2]
 
     def prominence(face: Detection) -> float:
         off_centre = math.dist(face.box.centre, (width / 2, height / 2)) / max(height, width)
         return face.score * math.sqrt(face.box.area) * math.exp(-8 * off_centre**2)
 
-    return max(faces, key=prominence, default=None)
+    return sorted(faces, key=prominence, reverse=True)
 
 
 def _levels(image: Image, search: Search) -> Iterator[tuple[float, int]]:

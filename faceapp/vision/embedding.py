@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from faceapp.vision import warping
-from faceapp.vision.geometry import Floats, Image, Vector, unit
+from faceapp.vision.geometry import Floats, Image
 from faceapp.vision.runtime import Model
 
 Recogniser = Callable[[Image], Floats]
@@ -26,9 +26,3 @@ def align(image: Image, five_points: Floats) -> Image:
 
 def sface(model: Model) -> Recogniser:
     return lambda crop: model(warping.tensor(crop, rgb=True))[0][0]
-
-
-def embed(recognise: Recogniser, crop: Image, *, mirror: bool = False) -> Vector:
-    """`mirror` fuses the crop with its reflection, which is steadier and takes twice as long."""
-    features = recognise(crop)
-    return unit(features + recognise(np.ascontiguousarray(crop[:, ::-1])) if mirror else features)

@@ -52,9 +52,7 @@ _EVERY_PACK = (weights.MESH, weights.MINIFASNET_V2, weights.MINIFASNET_V1SE)
 OPEN = Pack(
     name="open",
     model_id="sface-2021dec",
-    thresholds=Thresholds(
-        verify=0.56, identify=0.56, centroid=0.58, margin=0.08, same_person=0.36, adapt=0.7
-    ),
+    thresholds=Thresholds(verify=0.58, identify=0.57, centroid=0.6, margin=0.08, same_person=0.36, adapt=0.7),
     detector=weights.YUNET.name,
     recogniser=weights.SFACE.name,
     weights=(weights.YUNET, weights.SFACE, *_EVERY_PACK),

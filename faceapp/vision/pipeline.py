@@ -4,9 +4,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+import numpy as np
+
 from faceapp.vision import detection, embedding, insightface_models, quality, weights
 from faceapp.vision.detection import Detection, Search
-from faceapp.vision.geometry import Box, Floats, Image, Region, Vector
+from faceapp.vision.geometry import Box, Floats, Image, Region, Vector, unit
 from faceapp.vision.landmarks import Mesh, MeshFitter
 from faceapp.vision.liveness.passive import Passive
 from faceapp.vision.packs import Pack
@@ -62,19 +64,33 @@ class Pipeline:
 
     def face(self, image: Image, found: Detection) -> Face | None:
         """Fit landmarks to a detection. None when the mesh sees no face there."""
-        face = self.face_in_photo(image, found)
-        return face if face.mesh.found else None
+        mesh = self._fit_mesh(image, found.region)
+        return Face(image, found.box, found.score, mesh, mesh.five_points) if mesh.found else None
 
     def face_in_photo(self, image: Image, found: Detection) -> Face:
         """Like `face`, but one too small or too hidden for the mesh keeps the detector's five points."""
         mesh = self._fit_mesh(image, found.region)
-        return Face(image, found.box, found.score, mesh, mesh.five_points if mesh.found else found.points)
+        # InsightFace's recognisers do better on their own detector's points, as they were trained.
+        points = mesh.five_points if mesh.found and not self.pack.insightface else found.points
+        return Face(image, found.box, found.score, mesh, points)
 
     def track(self, image: Image, last: Region) -> Face | None:
         """Follow a face from the last frame's `mesh.region` without detection. None when it is lost."""
         mesh = self._fit_mesh(image, last)
         return Face(image, mesh.box, mesh.presence, mesh, mesh.five_points) if mesh.found else None
 
-    def embed(self, crop: Image, *, mirror: bool = False) -> Vector:
-        """The unit vector of an aligned crop. `mirror` fuses it with its reflection's, at twice the cost."""
-        return embedding.embed(self._recognise, crop, mirror=mirror)
+    def embed(self, crop: Image) -> Vector:
+        """The unit vector of an aligned crop."""
+        return unit(self._recognise(crop))
+
+    def embed_mirrored(self, face: Face) -> Vector:
+        """A second opinion on a face: its reflection, aligned afresh. Fuse it with `embed`'s."""
+        points = face.five_points
+        if not self.pack.insightface and face.mesh.found:
+            again = self._fit_mesh(face.image, face.mesh.region)
+            points = again.five_points if again.found else points
+        return self.embed(np.ascontiguousarray(embedding.align(face.image, points)[:, ::-1]))
+
+    def embed_still(self, face: Face) -> Vector:
+        """Both views fused: worth twice the time when one picture is all there is."""
+        return unit(self.embed(face.crop) + self.embed_mirrored(face))

@@ -7,8 +7,11 @@ from enum import StrEnum
 import cv2
 import numpy as np
 
-from faceapp.vision.geometry import Image
+from faceapp.vision.geometry import Floats, Image
 from faceapp.vision.pose import Pose
+
+WELL_LIT = 150
+MAX_GAIN = 4
 
 
 class Flaw(StrEnum):
@@ -58,17 +61,33 @@ class Quality:
 
 
 def assess(crop: Image, *, confidence: float, size: float, pose: Pose) -> Quality:
-    """Measure an aligned 112 x 112 crop, from brow to mouth, where neither hair nor background shows."""
-    grey = cv2.cvtColor(crop[36:100, 28:84], cv2.COLOR_BGR2GRAY)
-    smooth = np.asarray(cv2.GaussianBlur(grey.astype(np.float32), (3, 3), 0))  # Noise is not detail.
+    """Measure an aligned 112 x 112 crop."""
+    smooth = _middle(crop)
     detail = np.asarray(cv2.Laplacian(smooth, cv2.CV_32F)).std()
     return Quality(
         confidence=confidence,
         size=size,
-        brightness=float(np.partition(smooth.ravel(), lit := smooth.size * 3 // 4)[lit]),
+        brightness=_brightness(smooth),
         sharpness=float(detail / (smooth.std() + 1)),
         turn=math.hypot(pose.yaw, pose.pitch),
     )
+
+
+def normalise_brightness(crop: Image) -> Image:
+    """Bring an aligned crop to a standard exposure. It lifts the noise too: see docs/accuracy.md."""
+    gain = min(MAX_GAIN, WELL_LIT / max(_brightness(_middle(crop)), 1))
+    return np.asarray(cv2.convertScaleAbs(crop, alpha=gain), np.uint8)
+
+
+def _middle(crop: Image) -> Floats:
+    """Grey, from brow to mouth, where neither hair nor background shows. Smoothed, as noise is not detail."""
+    grey = cv2.cvtColor(crop[36:100, 28:84], cv2.COLOR_BGR2GRAY)
+    return np.asarray(cv2.GaussianBlur(grey.astype(np.float32), (3, 3), 0), np.float32)
+
+
+def _brightness(grey: Floats) -> float:
+    upper_quartile = grey.size * 3 // 4
+    return float(np.partition(grey.ravel(), upper_quartile)[upper_quartile])
 
 
 def _ramp(value: float, unusable: float, good: float) -> float:

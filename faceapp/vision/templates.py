@@ -49,8 +49,10 @@ def outsiders(samples: Sequence[Sample], thresholds: Thresholds) -> list[int]:
     vectors = np.stack([sample.vector for sample in samples])
     alike = vectors @ vectors.T >= thresholds.same_person
     core = alike[alike.sum(axis=1).argmax()]
-    # A profile may be far from any one view, and still close to their mean.
-    belongs = core | (vectors @ unit(vectors[core].sum(axis=0)) >= thresholds.same_person)
+    # A look-alike may be close to one view by chance, but seldom to the mean of the rest.
+    rest = vectors[core].sum(axis=0) - vectors * core[:, None]
+    needed = (thresholds.same_person + thresholds.verify) / 2 if core.sum() > 2 else thresholds.same_person
+    belongs = ((vectors * unit(rest)).sum(axis=1) >= needed) | ~rest.any(axis=1)
     return [int(position) for position in np.flatnonzero(~belongs)]
 
 

@@ -1,0 +1,71 @@
+"""Copies of pictures with each face's box, name and confidence, and the frame rate."""
+
+import os
+from collections.abc import Mapping, Sequence
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import PIL.Image
+from django.core.management import CommandError
+from PIL import ImageDraw, ImageFont
+
+from faceapp.evaluation import terminal
+from faceapp.evaluation.looking import MIN_NAMED_SIZE
+from faceapp.vision.geometry import Image
+
+COLOURS = {"named": "#15803d", "unsure": "#b45309", "unknown": "#475569", "fake": "#b91c1c"}
+
+
+def caption(face: Mapping[str, Any]) -> str:
+    if face["outcome"] == "fake":
+        return f"not live {face['live_score']:.2f}"
+    live = f" · live {face['live_score']:.2f}" if "live_score" in face else ""
+    return f"{face['name'] or face['outcome']} {face['score']:.2f}{live}"
+
+
+def draw(image: Image, faces: Sequence[Mapping[str, Any]], frames_per_second: float) -> PIL.Image.Image:
+    picture = PIL.Image.fromarray(np.ascontiguousarray(image[..., ::-1]))
+    pen = ImageDraw.Draw(picture)
+    size = max(11, max(picture.size) // 50)
+    for face in faces:
+        x, y, width, height = face["box"]
+        pen.rectangle((x, y, x + width, y + height), outline=COLOURS[face["outcome"]], width=size // 10 + 1)
+    # Names go on last, so that in a crowd no "unknown" hides one.
+    for face in sorted(faces, key=lambda face: face["name"] is not None):
+        x, y, width, height = face["box"]
+        if face["name"] or min(width, height) >= max(MIN_NAMED_SIZE, 2 * size):
+            text_size = max(11, min(size, width // 3))
+            _label(picture, caption(face), x, y + height, text_size, COLOURS[face["outcome"]])
+    _label(picture, f"{frames_per_second:.1f} fps", 0, 0, size, "black")
+    return picture
+
+
+def _label(picture: PIL.Image.Image, text: str, x: float, y: float, size: int, colour: str) -> None:
+    font, text, pen = _font(size), terminal.plain(text), ImageDraw.Draw(picture)
+    width, height = font.getlength(text) + size / 2, size * 1.4
+    x, y = max(0, min(x, picture.width - width)), min(y, picture.height - height)
+    pen.rectangle((x, y, x + width, y + height), fill=colour)
+    pen.text((x + size / 4, y + height / 2), text, fill="white", font=font, anchor="lm")
+
+
+@cache
+def _font(size: int) -> ImageFont.FreeTypeFont:
+    """Pillow's own font lacks the letters of many names."""
+    return ImageFont.truetype(str(files("matplotlib") / "mpl-data/fonts/ttf/DejaVuSans.ttf"), size)
+
+
+def destinations(folder: Path, sources: Mapping[Path, str], originals: Sequence[Path]) -> dict[Path, Path]:
+    """Where each source's copy goes, given its suffix. Sub-folders are kept, so that no names collide."""
+    root = os.path.commonpath([os.path.abspath(source.parent) for source in sources])  # noqa: PTH100
+    copies = {}
+    for source, suffix in sources.items():
+        name = os.path.relpath(source, root)
+        copies[source] = folder / (name if source.suffix.lower() == suffix else name + suffix)
+    if {copy.resolve() for copy in copies.values()} & {path.resolve() for path in (*sources, *originals)}:
+        raise CommandError(f"Annotating into {folder} would overwrite the originals. Choose another folder.")
+    for parent in {copy.parent for copy in copies.values()}:
+        parent.mkdir(parents=True, exist_ok=True)
+    return copies

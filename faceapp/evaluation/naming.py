@@ -1,0 +1,113 @@
+"""`adsum faces identify`: who is in these photos and videos."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import chain, groupby
+from pathlib import Path
+from time import perf_counter
+from typing import Any
+
+from django.core.management import CommandError
+
+from faceapp.evaluation import annotation, folders, gallery, looking, terminal, video
+from faceapp.evaluation.workers import Workers
+from faceapp.vision.detection import Search
+from faceapp.vision.identification import Identifier, Match, Outcome
+from faceapp.vision.pictures import PictureError, read_photo
+
+Line = dict[str, Any]
+
+
+def identify(
+    workers: Workers, gallery_dir: Path, paths: Sequence[Path], search: Search, annotate: Path | None
+) -> Iterator[Line]:
+    """One line for each photo, and for each frame of a video that is looked at."""
+    people = folders.people(gallery_dir)
+    sources = _sources(paths, annotate)
+    suffixes = {source: ".mp4" if _moves(source) else _photo_suffix(source) for source in sources}
+    copies = annotation.destinations(annotate, suffixes, list(chain(*people.values()))) if annotate else {}
+    enrolled = gallery.enrol(workers, people)
+    if not enrolled:
+        raise CommandError(f"Nobody in {gallery_dir} could be enrolled.")
+    identifier = gallery.identifier(enrolled, workers.pack.thresholds)
+    for moving, group in groupby(sources, _moves):
+        if not moving:
+            yield from _in_photos(workers, identifier, list(group), search, copies)
+            continue
+        for source in group:
+            try:
+                yield from video.watch(
+                    source, video.Watcher(workers.pipeline, identifier, search), copies.get(source)
+                )
+            except PictureError as error:
+                terminal.warn(f"{source}: {error}")
+                yield looking.failure(source, error)
+
+
+def describe(lines: Iterator[Line]) -> Iterator[str]:
+    """For people to read. A video gets a line only when the company changes."""
+    last = None
+    for line in lines:
+        faces = line["faces"]
+        company = line["path"], Counter(face["name"] or face["outcome"] for face in faces)
+        if "error" in line or ("frame" in line and company == last):
+            continue
+        last = company
+        unknown = sum(face["outcome"] == Outcome.UNKNOWN for face in faces)
+        listed = [face for face in faces if face["outcome"] != Outcome.UNKNOWN or unknown == 1]
+        parts = [*map(annotation.caption, listed), *[f"{unknown} unknown"] * (unknown > 1)]
+        place = f"{line['path']} at {line['seconds']:.1f} s" if "frame" in line else line["path"]
+        yield f"{place}: {', '.join(parts) or 'no face'}"
+
+
+def _in_photos(
+    workers: Workers, identifier: Identifier[str], paths: list[Path], search: Search, copies: dict[Path, Path]
+) -> Iterator[Line]:
+    too_small: Match[str] = Match(Outcome.UNKNOWN, None, 0.0)
+    start = perf_counter()
+    results = workers.each(partial(looking.sightings, search=search), paths, "Identifying")
+    for done, (path, sightings) in enumerate(results, 1):
+        if isinstance(sightings, PictureError):
+            yield looking.failure(path, sightings)
+            continue
+        matches = (
+            too_small if seen.vector is None else identifier.identify(seen.vector) for seen in sightings
+        )
+        faces = [
+            {"box": seen.box, **looking.verdict(match)}
+            for seen, match in zip(sightings, matches, strict=True)
+        ]
+        if copies:
+            annotation.draw(read_photo(path), faces, done / (perf_counter() - start)).save(
+                copies[path], quality=90
+            )
+        yield {"path": str(path), "faces": faces}
+
+
+def _sources(paths: Sequence[Path], annotate: Path | None) -> list[Path]:
+    def is_earlier_copy(photo: Path, given: Path) -> bool:
+        # Copies may be kept inside the folder that is searched.
+        return (
+            annotate is not None
+            and given.resolve() in annotate.resolve().parents
+            and annotate.resolve() in photo.resolve().parents
+        )
+
+    sources = [
+        source
+        for path in paths
+        for source in ([path] if video.is_camera(path) else folders.photos(path))
+        if not is_earlier_copy(source, path)
+    ]
+    if not sources:
+        raise CommandError(f"There are no pictures in {', '.join(map(str, paths))}.")
+    return sources
+
+
+def _moves(source: Path) -> bool:
+    return video.is_camera(source) or video.is_video(source)
+
+
+def _photo_suffix(source: Path) -> str:
+    return source.suffix.lower() if source.suffix.lower() in (".jpeg", ".png") else ".jpg"

@@ -1,0 +1,61 @@
+"""`adsum faces verify`: whether a photo shows the person in the reference."""
+
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+from django.core.management import CommandError
+
+from faceapp.evaluation import folders, gallery, looking, terminal
+from faceapp.evaluation.workers import Job, Workers
+from faceapp.vision import cascade, matching, templates
+from faceapp.vision.geometry import Image
+from faceapp.vision.pictures import PictureError, read_photo
+from faceapp.vision.pipeline import Pipeline
+from faceapp.vision.templates import Template
+
+Result = TypeVar("Result")
+
+
+def by_embedding(workers: Workers, reference: Path, photo: Path) -> dict[str, Any]:
+    (probe,) = _subject(workers, partial(looking.samples, count=1), photo)
+    enrolled = gallery.enrol(workers, {reference.name: folders.photos(reference)})
+    if not enrolled:
+        raise CommandError(f"{reference} has no photo that can serve as a reference.")
+    template = Template(templates.fuse(enrolled[reference.name]))
+    result = matching.verify(template, probe.vector, workers.pack.thresholds)
+    return {
+        "match": result.accepted,
+        "score": round(result.score, 4),
+        "threshold": workers.pack.thresholds.verify,
+    }
+
+
+def by_cascade(workers: Workers, reference: Path, photo: Path) -> dict[str, Any]:
+    probe = cascade.features(_subject(workers, _crops, photo))
+    own = []
+    for path, crops in workers.readable(_crops, folders.photos(reference), "Enrolling").items():
+        own += crops
+        if not crops:
+            terminal.warn(f"{path}: No face was found, so the photo is left out.")
+    if not own:
+        raise CommandError(f"{reference} has no photo that can serve as a reference.")
+    score = float(cascade.Cascade(cascade.features(own)).scores(probe)[0])
+    return {"match": score >= cascade.PASS, "score": round(score, 4), "threshold": cascade.PASS}
+
+
+METHODS = {"embedding": by_embedding, "mace-lbp": by_cascade}
+
+
+def _crops(pipeline: Pipeline, image: Image) -> list[Image]:
+    return [face.crop for face in looking.prominent(pipeline, image, 1)]
+
+
+def _subject(workers: Workers, job: Job[list[Result]], photo: Path) -> list[Result]:
+    try:
+        image = read_photo(photo)
+    except PictureError as error:
+        raise CommandError(f"{photo}: {error}") from error
+    if found := job(workers.pipeline, image):
+        return found
+    raise CommandError(f"{photo}: No face was found.")
