@@ -3,8 +3,9 @@
 import secrets
 from datetime import timedelta
 
-from django.conf import settings
 from django.http import HttpRequest, HttpResponse
+
+from faceapp.accounts import cookies
 
 COOKIE = "adsum_browser"
 
@@ -14,11 +15,4 @@ def name_of(request: HttpRequest) -> str:
 
 
 def remember(response: HttpResponse, name: str) -> None:
-    response.set_signed_cookie(
-        COOKIE,
-        name,
-        max_age=timedelta(days=1),
-        httponly=True,
-        samesite="Lax",
-        secure=settings.SESSION_COOKIE_SECURE,
-    )
+    cookies.keep(response, COOKIE, name, timedelta(days=1))

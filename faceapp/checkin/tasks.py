@@ -4,6 +4,7 @@ from celery import shared_task
 
 from faceapp.accounts.refusal import Refusal
 from faceapp.checkin import work, worker
+from faceapp.checkin.photo import tasks as photo_tasks  # noqa: F401 (Celery finds only this module)
 from faceapp.checkin.services import results
 
 

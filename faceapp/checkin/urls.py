@@ -1,5 +1,6 @@
 from django.urls import path
 
+from faceapp.checkin.photo.views import photo
 from faceapp.checkin.views import arrival, enrolment, kiosk, kiosks
 
 app_name = "checkin"
@@ -11,6 +12,7 @@ urlpatterns = [
     path("check-in/<int:lesson_id>/", arrival.arrival, name="arrival"),
     path("check-in/<int:lesson_id>/face/", arrival.face, name="face"),
     path("enrol/", enrolment.enrol, name="enrol"),
+    path("lessons/<int:lesson_id>/photo/", photo, name="photo"),
     path("kiosk/", kiosk.home, name="kiosk"),
     path("kiosk/pair/", kiosk.pair, name="pair"),
     path("kiosk/<int:lesson_id>/names/", kiosk.names, name="names"),

@@ -1,5 +1,9 @@
 from django.urls import path
-from django.views.generic import TemplateView
+
+from faceapp.dashboard.views import audit_log, home
 
 app_name = "dashboard"
-urlpatterns = [path("", TemplateView.as_view(template_name="base.html"), name="home")]
+urlpatterns = [
+    path("", home.home, name="home"),
+    path("school/audit/", audit_log.audit_log, name="audit"),
+]

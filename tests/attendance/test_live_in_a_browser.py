@@ -60,7 +60,9 @@ def test_quick_keys_are_all_saved_even_as_the_first_opens_the_lesson(new_page, s
     assert lesson.marks.count() == 4
 
 
-def test_the_page_catches_up_after_a_lost_connection(new_page, site, lesson, teacher, member, classmate):
+def test_the_page_catches_up_after_a_lost_connection(
+    new_page, site, browser_errors, lesson, teacher, member, classmate
+):
     page = open_live_page(new_page, site, lesson, teacher)
     page.route("**/lessons/**", lambda route: route.abort())
     page.locator("#roll > li", has_text="Chen").get_by_role("button", name="Late").click()
@@ -69,6 +71,8 @@ def test_the_page_catches_up_after_a_lost_connection(new_page, site, lesson, tea
     page.unroute("**/lessons/**")
     expect(pressed(page, "Sana")).to_have_text("Present")
     expect(page.get_by_text("The connection is lost")).to_be_hidden()
+    assert all(error.startswith("htmx:") for error in browser_errors)
+    browser_errors.clear()
 
 
 def test_the_socket_ends_with_the_sign_in(new_page, site, lesson, teacher):

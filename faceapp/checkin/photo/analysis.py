@@ -1,0 +1,73 @@
+"""What a worker does with a class photo."""
+
+import cv2
+import numpy as np
+from django.utils.translation import gettext as _
+
+from faceapp.accounts.refusal import Refusal
+from faceapp.checkin import worker
+from faceapp.checkin.photo.work import Choice, Found, Named, Spot
+from faceapp.courses.models import Lesson
+from faceapp.faces.models import Purpose
+from faceapp.faces.services import recognition
+from faceapp.faces.services.permits import ConsentEnded, Permit
+from faceapp.vision import pictures
+from faceapp.vision.detection import Detection, Search
+from faceapp.vision.geometry import Box, Image
+
+MAX_FACES = 400
+# Neither the teacher nor the recogniser can tell who a smaller face is.
+MIN_FACE_PIXELS = 20
+THUMBNAIL_SIDE = 128
+
+
+def find(photo: bytes) -> list[Found]:
+    """Every face, from the picture's left. None is embedded."""
+    image = _read(photo)
+    faces = worker.pipeline().detect(image, Search.SMALL_FACES)
+    faces = [face for face in faces if max(face.box[2:]) >= MIN_FACE_PIXELS]
+    if len(faces) > MAX_FACES:
+        raise Refusal(
+            _("It shows over %(count)d faces. Photograph the room in parts.") % {"count": MAX_FACES}
+        )
+    return [
+        Found(Spot(list(face.box), face.score, face.points.tolist()), _thumbnail(image, face.box))
+        for face in sorted(faces, key=lambda face: face.box.centre)
+    ]
+
+
+def name(choice: Choice) -> list[Named]:
+    """Match the chosen faces, and no others, among the members who agreed to be identified."""
+    image, pipeline = _read(choice.photo), worker.pipeline()
+    lesson = Lesson.objects.get(pk=choice.lesson_id)
+    faces = [
+        Detection(Box(*spot.box), spot.score, np.array(spot.points, np.float32)) for spot in choice.spots
+    ]
+    vectors = [pipeline.embed(pipeline.face_in_photo(image, face).crop) for face in faces]
+    matches = recognition.gallery(lesson).identify_group(vectors)
+    return [
+        Named(_recorded(match.person, lesson) if match.person else None, _thumbnail(image, face.box))
+        for face, match in zip(faces, matches, strict=True)
+    ]
+
+
+def _recorded(permit: Permit, lesson: Lesson) -> Permit | None:
+    try:
+        recognition.record_use(permit, Purpose.PHOTO, lesson)
+    except ConsentEnded:
+        return None
+    return permit
+
+
+def _read(photo: bytes) -> Image:
+    try:
+        return pictures.read_photo(photo)
+    except pictures.PictureError as error:
+        raise Refusal(str(error)) from None
+
+
+def _thumbnail(image: Image, box: Box) -> bytes:
+    side = round(1.5 * max(box[2:]))
+    square = cv2.getRectSubPix(image, (side, side), box.centre)
+    small = cv2.resize(square, (THUMBNAIL_SIDE, THUMBNAIL_SIDE), interpolation=cv2.INTER_AREA)
+    return cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, 80])[1].tobytes()

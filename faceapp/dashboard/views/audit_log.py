@@ -1,0 +1,23 @@
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from faceapp.accounts.access import administrator
+from faceapp.accounts.models import User
+from faceapp.dashboard.forms import AuditSearch
+
+PAGE_SIZE = 50
+
+
+def audit_log(request: HttpRequest) -> HttpResponse:
+    administrator(request)
+    form = AuditSearch(request.GET)
+    # Paged by id, since counting millions of events would take longer than the page may.
+    events = list(form.events()[: PAGE_SIZE + 1])
+    shown = events[:PAGE_SIZE]
+    people = User.objects.in_bulk({pk for event in shown for pk in (event.actor_id, event.subject_id) if pk})
+    context = {
+        "form": form,
+        "rows": [(event, people.get(event.actor_id), people.get(event.subject_id)) for event in shown],
+        "older_than": shown[-1].pk if len(events) > PAGE_SIZE else None,
+    }
+    return render(request, "dashboard/audit_log.html", context)

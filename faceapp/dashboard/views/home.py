@@ -1,0 +1,83 @@
+"""Each role's home page, which leads with the one thing to do now."""
+
+from datetime import timedelta
+from typing import Any
+
+from django.db.models import Count, Q
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils import timezone
+
+from faceapp.accounts.access import signed_in
+from faceapp.accounts.models import User
+from faceapp.attendance import browser
+from faceapp.attendance.models import JoinRequest, Mark, Status
+from faceapp.attendance.services import tickets
+from faceapp.attendance.services.lessons import can_open
+from faceapp.checkin import availability
+from faceapp.courses.models import Lesson
+from faceapp.faces.models import Duplicate, Policy
+from faceapp.faces.state import state_of
+from faceapp.privacy.models import Erasure
+from faceapp.records import summaries
+
+LESSONS_SHOWN = 6
+AT_RISK_SHOWN = 5
+
+
+def home(request: HttpRequest) -> HttpResponse:
+    user = signed_in(request)
+    if user.is_staff:
+        context = _teaching(user) | _school(user)
+        return render(request, "dashboard/staff.html", context)
+    # A way of signing in that forgot where the student was going must not cost them their scan.
+    if tickets.unspent(browser.name_of(request)).filter(lesson__cancelled=False).exists():
+        return redirect("checkin:ticket")
+    return render(request, "dashboard/student.html", _studying(user))
+
+
+def _studying(student: User) -> dict[str, Any]:
+    now = timezone.now()
+    own = Lesson.objects.of_student(student).filter(cancelled=False).select_related("course", "group")
+    open_now = list(own.open())
+    marks = {
+        each.lesson_id: each for each in Mark.objects.filter(lesson__in=open_now, member__student=student)
+    }
+    return {
+        "open_lessons": [(lesson, marks.get(lesson.pk)) for lesson in open_now],
+        "next_lesson": own.filter(ends_at__gt=now, opened_at=None).order_by("starts_at").first(),
+        "state": state_of(student),
+        "records": [each for each in summaries.records_of(student) if not each.member.course.archived_on],
+    }
+
+
+def _teaching(teacher: User) -> dict[str, Any]:
+    courses = list(teacher.taught_courses.filter(archived_on=None).order_by("name"))
+    lessons = Lesson.objects.filter(course__in=courses, cancelled=False).select_related("course", "group")
+    now = timezone.now()
+    unclosed = Q(opened_at__isnull=False, closed_at=None)
+    to_come = Q(opened_at=None, ends_at__gt=now, starts_at__lt=now + timedelta(days=7))
+    coming = lessons.filter(unclosed | to_come).order_by("starts_at")[:LESSONS_SHOWN]
+
+    waiting = Mark.objects.filter(status=Status.WAITING).values("lesson")
+    undecided = lessons.filter(Q(pk__in=waiting) | Q(pk__in=JoinRequest.objects.values("lesson")))
+    appeals = dict(summaries.open_appeals(courses).values_list("member__course").annotate(Count("pk")))
+    return {
+        "courses": courses,
+        "lessons": [(lesson, not lesson.opened_at and can_open(lesson)) for lesson in coming],
+        "undecided": undecided.order_by("-starts_at")[:LESSONS_SHOWN],
+        "appeals": [(course, appeals[course.pk]) for course in courses if course.pk in appeals],
+        "at_risk": summaries.at_risk(courses)[:AT_RISK_SHOWN] if courses else [],
+    }
+
+
+def _school(user: User) -> dict[str, Any]:
+    faces_on = Policy.current().enabled
+    context: dict[str, Any] = {
+        "faces_on": faces_on,
+        "face_problem": faces_on and availability.current().advice,
+    }
+    if user.is_administrator:
+        context["duplicates"] = Duplicate.objects.count()
+        context["erasures"] = Erasure.objects.filter(done_at=None).count()
+    return context

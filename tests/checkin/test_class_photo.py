@@ -1,0 +1,70 @@
+import cv2
+import numpy as np
+import pytest
+from django.urls import reverse
+from playwright.sync_api import expect
+
+from faceapp.attendance.models import Method, Status
+from faceapp.faces import pack
+from faceapp.faces.models import FaceUse, Use
+from faceapp.faces.services import consents
+from faceapp.vision import pictures
+from faceapp.vision.pipeline import Pipeline
+from tests.support.browser import assert_accessible
+from tests.support.cast import client_of, make_member, make_user
+from tests.support.faces import enrol, turn_faces_on
+
+PEOPLE = {"Agrees": "01", "Withdraws": "03", "Unticked": "05", "Phone-only": "07"}
+
+
+@pytest.fixture
+def class_photo(course, shared_data, models_dir):
+    """Four enrolled students side by side. All but the last agreed to be identified."""
+    turn_faces_on(class_photos=True)
+    pipeline = Pipeline(pack.current(), models_dir)
+
+    def front(person, series):
+        return pictures.read_photo(shared_data / "liveness/turns" / person / series / "tilt+00_pan+00.jpg")
+
+    for name, person in PEOPLE.items():
+        image = front(person, "1")
+        vector = pipeline.embed(pipeline.face(image, pipeline.detect(image)[0]).crop)
+        uses = [Use.OWN_DEVICE] if name == "Phone-only" else [Use.IDENTIFY]
+        enrol(make_member(course, make_user(name)).student, vector, uses)
+    row = np.hstack([front(person, "2") for person in PEOPLE.values()])
+    return {"name": "class.jpg", "mimeType": "image/jpeg", "buffer": cv2.imencode(".jpg", row)[1].tobytes()}
+
+
+def test_only_ticked_faces_of_those_who_still_agree_are_marked(
+    new_page, site, worker, lesson, teacher, class_photo
+):
+    page = new_page(teacher)
+    page.goto(site("checkin:photo", lesson.pk))
+    page.get_by_label("Photos of the room").set_input_files(class_photo | {"buffer": b"not a picture"})
+    expect(page.get_by_text("class.jpg: The file is not a picture")).to_be_visible()
+
+    page.get_by_label("Photos of the room").set_input_files(class_photo)
+    expect(page.get_by_role("checkbox", checked=False)).to_have_count(4)
+    page.get_by_role("button", name="Suggest names").click()
+    expect(page.get_by_text("Tick the faces of the students who agreed")).to_be_visible()
+    page.get_by_role("button", name="Tick all").click()
+    page.get_by_role("checkbox", name="Face 3").uncheck()
+    assert_accessible(page)
+    page.get_by_role("button", name="Suggest names").click()
+    expect(page.locator(".tiles > *")).to_have_text(["Agrees Example", "Withdraws Example", "Not recognised"])
+    assert {use.person.given_name for use in FaceUse.objects.all()} == {"Agrees", "Withdraws"}
+    assert not lesson.marks.exists()
+
+    consents.withdraw(lesson.course.members.get(student__given_name="Withdraws").student)
+    page.get_by_role("button", name="Mark them as here").click()
+    expect(page.get_by_text("1 mark was made from the photo.")).to_be_visible()
+    assert list(lesson.marks.values_list("member__student__given_name", "status", "method")) == [
+        ("Agrees", Status.PRESENT, Method.PHOTO)
+    ]
+
+
+def test_class_photos_are_off_until_an_administrator_turns_them_on(lesson, teacher):
+    turn_faces_on()
+    client, url = client_of(teacher), reverse("checkin:photo", args=[lesson.pk])
+    assert "turned off" in client.get(url).text
+    assert "Class photos are turned off." in client.post(url, {"confirm": ""}, follow=True).text

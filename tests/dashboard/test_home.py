@@ -1,0 +1,55 @@
+from datetime import timedelta
+
+from django.urls import reverse
+from django.utils import timezone
+
+from faceapp.attendance import codes
+from faceapp.attendance.models import Method, Wait
+from faceapp.attendance.services import arrivals, lessons
+from tests.support.cast import client_of, make_course, make_lesson, make_member
+from tests.support.faces import turn_faces_on
+
+
+def test_a_new_teacher_is_led_to_their_first_course(teacher):
+    assert reverse("courses:create") in client_of(teacher).get("/").text
+
+
+def test_a_teacher_opens_the_lesson_that_is_due_from_home(course, teacher):
+    due, later = make_lesson(course, timedelta(minutes=5)), make_lesson(course, timedelta(days=1))
+    page = client_of(teacher).get("/").text
+    assert reverse("attendance:open", args=[due.pk]) in page
+    assert reverse("attendance:open", args=[later.pk]) not in page
+
+
+def test_arrivals_that_still_wait_after_a_lesson_are_shown_to_its_teacher(
+    lesson, teacher, member, other_teacher
+):
+    arrivals.arrive(lesson, member, timezone.now(), Method.CODE, Wait.FACE_CHECK)
+    lessons.close_lesson(lesson, teacher)
+    assert "Arrivals to confirm in Biology 101" in client_of(teacher).get("/").text
+    assert "Biology 101" not in client_of(other_teacher).get("/").text
+
+
+def test_staff_are_told_when_face_check_in_is_on_but_unavailable(teacher):
+    assert "unavailable" not in client_of(teacher).get("/").text
+    turn_faces_on()
+    assert "Face check-in is unavailable" in client_of(teacher).get("/").text
+
+
+def test_a_scan_from_before_signing_in_is_taken_up_at_home(client, lesson, student):
+    client.get(reverse("checkin:scan", args=[lesson.pk, codes.current(lesson.pk, timezone.now()).token]))
+    client.force_login(student)
+    client.get("/", follow=True)
+    assert lesson.marks.get().status == "present"
+    assert client.get("/").status_code == 200
+
+
+def test_queries_do_not_grow_with_the_courses(teacher, student, django_assert_max_num_queries):
+    for number in range(8):
+        course = make_course(teacher, f"Course {number}")
+        make_member(course, student)
+        lessons.start_now(course, teacher)
+    for client in (client_of(teacher), client_of(student)):
+        client.get("/")
+        with django_assert_max_num_queries(16):
+            assert "Course 3" in client.get("/").text
