@@ -1,10 +1,11 @@
 """Processor time on one thread, taken in turns so that a busy machine slows all alike."""
 
+import math
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cache, partial
+from functools import lru_cache, partial
 from itertools import cycle, islice
 from pathlib import Path
 from random import Random
@@ -12,6 +13,7 @@ from statistics import fmean
 from typing import Any, ParamSpec, TypeVar
 
 import cv2
+import numpy as np
 
 from faceapp.evaluation.frames import peers
 from faceapp.evaluation.liveness.run import MAX_DELAY, run
@@ -24,6 +26,7 @@ from faceapp.vision.pipeline import Pipeline
 
 WIDTH, HEIGHT = 640, 480
 BATCH = 5
+SWAY = 3  # Pixels to each side.
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -48,14 +51,17 @@ class Stopwatch:
 
 class WebcamStudent(Student):
     def frame(self, now: float) -> bytes:
-        return webcam_frame(self.picture(now))
+        """A live head is never quite still, and an unchanged frame would be unfairly cheap."""
+        return webcam_frame(self.picture(now), sway=round(SWAY * math.sin(2 * now)))
 
 
-@cache
-def webcam_frame(picture: Path) -> bytes:
+@lru_cache(maxsize=1024)
+def webcam_frame(picture: Path, sway: int = 0) -> bytes:
     image = pictures.read_photo(picture)
     image = warping.rescale(image, min(WIDTH / image.shape[1], HEIGHT / image.shape[0]))
-    return cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY])[1].tobytes()
+    return cv2.imencode(".jpg", np.roll(image, sway, axis=1), [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY])[
+        1
+    ].tobytes()
 
 
 def sample(folder: Path, most: int) -> list[bytes]:

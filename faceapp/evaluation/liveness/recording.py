@@ -16,14 +16,14 @@ from faceapp.evaluation.liveness.student import Habits
 from faceapp.vision.geometry import Region
 from faceapp.vision.liveness.observation import Evidence, Hint, Observation, Sighting
 from faceapp.vision.liveness.outcome import Passed
-from faceapp.vision.liveness.prompts import NODS, TURNS, Prompt, answer
+from faceapp.vision.liveness.prompts import NODS, TURNS, Prompt
 from faceapp.vision.pose import Pose
 
 # Seconds for which a move is held: a flicker, a plain answer, and a wait that outlasts an unanswered nod.
 HOLDS = (0.3, 1.0, 3.6)
 # How many scripts enter each round of the search, and the share of the effort that each gets.
 ROUNDS = ((2000, 0.08), (150, 0.5), (15, 3))
-FLAWLESS = Evidence(np.ones(1, np.float32).tobytes(), passive=1)
+FLAWLESS = Evidence(np.ones(1, np.float32).tobytes(), quality=1, passive=1)
 
 
 @dataclass(frozen=True)
@@ -99,6 +99,7 @@ def _scripts() -> Iterator[Script]:
 def _read_perfectly(frame: bytes, hint: Hint, front: bytes | None) -> tuple[Observation, None]:
     tilt, pan = Habits().angles(Prompt(frame.decode()))
     # The mesh reads about half of a nod.
-    seen = Sighting(Region(0, 0, 1, 0), Pose(pan, tilt / 2, 0), quality=1)
-    key = hint.rest and answer(seen.pose, hint.rest) is hint.goal
-    return Observation(hint.serial, seen, 1, depth=1, evidence=FLAWLESS if key else None), None
+    seen = Sighting(Region(0, 0, 1, 0), Pose(pan, tilt / 2, 0))
+    return Observation(
+        hint.serial, seen, 1, depth=1, evidence=FLAWLESS if hint.wants(seen.pose) else None
+    ), None

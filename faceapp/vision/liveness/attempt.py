@@ -12,7 +12,7 @@ from faceapp.vision.geometry import Vector
 from faceapp.vision.liveness.challenge import Challenge
 from faceapp.vision.liveness.observation import Evidence, Hint, Observation, Sighting
 from faceapp.vision.liveness.outcome import Advice, Failed, Passed, Reason
-from faceapp.vision.liveness.prompts import NODS, TURNS, Prompt, answer
+from faceapp.vision.liveness.prompts import NOD_MAX_YAW, NODS, TURNS, Prompt, answer
 from faceapp.vision.pose import Pose
 
 # Eye distances: less than half of a usual nose.
@@ -24,6 +24,7 @@ MIN_PASSIVE = 0.2
 MAX_REST_YAW = 20.0
 MAX_REST_PITCH = 30.0
 CLEAR_NOD = 20.0
+WIDE_TURN = 40.0
 
 # Seconds.
 FRONT_LIMIT = 15.0
@@ -54,7 +55,7 @@ class Attempt:
         self._serial = 0
         self._prompted = self._heard = now
         self._last: Sighting | None = None
-        self._missed = False
+        self._missed = self._doubted = False
         self._rest: Pose | None = None
         self._move = Prompt.CENTRE
         self._too_flat = False
@@ -124,7 +125,7 @@ class Attempt:
         self._last = None if obstacle else face
         if face and observation.evidence and goal and not obstacle:
             self._rest = face.pose
-            self._keep(face, observation.evidence)
+            self._keep(observation.evidence)
 
     def _miss(self) -> None:
         """One frame may be lost to motion blur."""
@@ -132,28 +133,34 @@ class Attempt:
             self.outcome = Failed(Reason.FACE_LOST, Advice.NO_FACE)
         self._missed = True
 
+    def _doubt(self) -> None:
+        """Motion blur may also make one frame look like somebody else. That frame never counts."""
+        if self._doubted:
+            self.outcome = Failed(Reason.FACE_CHANGED, Advice.BLURRED)
+        self._doubted = True
+
     def _follow(self, observation: Observation, face: Sighting, rest: Pose, goal: Prompt | None) -> None:
         move = answer(face.pose, rest)
         held = move in TURNS or move is self._move
         self._last, self._move, self._missed = face, move, False
-        self.advice = face.flaw or self.advice or self._nudge()
+        self.advice = face.flaw or self.advice or self._nudge(abs(face.pose.yaw - rest.yaw))
         if move is goal and not face.flaw:
-            self._judge(observation, face)
+            self._judge(observation)
         elif held and not self._challenge.allows(move):
             self._stray(move, abs(face.pose.pitch - rest.pitch))
         if self._nod_is_unreadable():
             self._challenge = self._challenge.excusing(self.prompt, self._random)
             self._prompt_afresh()
 
-    def _judge(self, observation: Observation, face: Sighting) -> None:
+    def _judge(self, observation: Observation) -> None:
         evidence = observation.evidence
         if not (observation.depth or 0) >= MIN_DEPTH:
             self._too_flat = True
         elif evidence and not _vector(evidence) @ self._views[0][0] >= self._same_person:
-            self.outcome = Failed(Reason.FACE_CHANGED, Advice.BLURRED)
+            self._doubt()
         elif evidence:
             self._challenge = self._challenge.advanced()
-            self._keep(face, evidence)
+            self._keep(evidence)
             if self._challenge.finished:
                 self.outcome = self._verdict()
 
@@ -168,17 +175,18 @@ class Attempt:
         """A head that rests tilted has little room left in that direction."""
         if self.prompt not in NODS or self._challenge.excused:
             return False
-        # A head on its way to either nod is given the frame that shows which.
-        settled = self._too_flat or self._move not in set(NODS) - {self._challenge.previous}
+        # A head that has begun either nod is given the second frame that decides it.
+        settled = self._too_flat if self._move is self.prompt else self._challenge.allows(self._move)
         return settled and self._heard - self._prompted >= NOD_PATIENCE
 
-    def _nudge(self) -> Advice | None:
+    def _nudge(self, yaw: float) -> Advice | None:
         if self._heard - self._prompted < NUDGE_AFTER:
             return None
-        return Advice.FACE_CAMERA if self.prompt in NODS and self._move in TURNS else Advice.MOVE_FURTHER
+        too_far = yaw > (NOD_MAX_YAW if self.prompt in NODS else WIDE_TURN)
+        return Advice.FACE_CAMERA if too_far else Advice.MOVE_FURTHER
 
-    def _keep(self, face: Sighting, evidence: Evidence) -> None:
-        self._views.append((_vector(evidence), face.quality))
+    def _keep(self, evidence: Evidence) -> None:
+        self._views.append((_vector(evidence), evidence.quality))
         if evidence.passive is not None:
             self._passive.append(evidence.passive)
         self.progress = len(self._views) / (len(self._challenge.order) + 1)

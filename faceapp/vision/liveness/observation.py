@@ -1,4 +1,4 @@
-"""The messages between an attempt and the workers that look at its frames. None holds pixels.
+"""The messages between an attempt and the workers that look at its frames. None holds a picture.
 
 `msgspec.msgpack.encode(message)` and `msgspec.msgpack.decode(data, type=Hint)` carry them.
 """
@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from faceapp.vision.geometry import Region
 from faceapp.vision.liveness.outcome import Advice
-from faceapp.vision.liveness.prompts import Prompt
+from faceapp.vision.liveness.prompts import Prompt, answer
 from faceapp.vision.pose import Pose
 
 # What the browser sends: JPEG, not mirrored, with the longer side at most this many pixels.
@@ -18,8 +18,10 @@ JPEG_QUALITY = 80
 class Sighting(Struct, frozen=True):
     region: Region
     pose: Pose
-    quality: float
+    shading: bytes = b""
+    """See `following.shading`."""
     flaw: Advice | None = None
+    """Looked for only when the face is found and on key frames."""
 
 
 class Hint(Struct, frozen=True):
@@ -35,12 +37,16 @@ class Hint(Struct, frozen=True):
     def needs_front(self) -> bool:
         return self.goal not in (None, Prompt.CENTRE)
 
+    def wants(self, pose: Pose) -> bool:
+        return self.rest is not None and answer(pose, self.rest) is self.goal
+
 
 class Evidence(Struct, frozen=True):
     """What a key frame adds. All of it comes from one face in one frame."""
 
     embedding: bytes
     """A unit vector of float32."""
+    quality: float
     passive: float | None = None
 
 

@@ -1,25 +1,22 @@
 """A worker's step: one frame and a hint become one observation. It remembers nothing between frames."""
 
-import math
+from msgspec.structs import replace
 
 from faceapp.vision import pictures
-from faceapp.vision.geometry import Image, Region
-from faceapp.vision.liveness import depth
+from faceapp.vision.geometry import Image
+from faceapp.vision.liveness import depth, following
 from faceapp.vision.liveness.attempt import MIN_DEPTH
 from faceapp.vision.liveness.observation import Evidence, Hint, Observation, Sighting
 from faceapp.vision.liveness.outcome import Advice
-from faceapp.vision.liveness.prompts import NODS, Prompt, answer
+from faceapp.vision.liveness.prompts import NODS, Prompt
 from faceapp.vision.pipeline import Face, Pipeline
 from faceapp.vision.quality import Flaw
 
-# Shares of the face's size.
+# Shares of the face's size. A smaller second face is a passer-by.
 RIVAL_SIZE = 0.75
-MAX_JUMP = 0.9
-TRACKED_JUMP = 0.09
 MAX_OVERHANG = 0.1
-
-TRACKED_SWING = 15  # Degrees.
-MIN_SIZE = 70  # Pixels.
+# Pixels. Depth is measured on a crop of about this size.
+MIN_SIZE = 70
 
 ADVICE = {
     Flaw.SMALL: Advice.TOO_FAR,
@@ -44,51 +41,50 @@ class Observer:
         Raises `PictureError` for bytes that are no usable frame.
         """
         image = pictures.decode_frame(jpeg)
-        face, faces = (self._follow(image, hint.last), 1) if hint.last else self._search(image)
+        if hint.last is None:
+            return self._search(image, hint), None
+
+        changed = following.change(image, hint.last)
+        if changed <= following.STILL and not hint.wants(hint.last.pose):
+            return Observation(hint.serial, hint.last, faces=1), None
+        face = following.follow(self._pipeline, image, hint.last.region, changed)
         if face is None:
             return Observation(hint.serial), None
+        # Every move is measured from the front view, so it waits until the person has settled.
+        settling = hint.goal is Prompt.CENTRE and changed > following.TRACKABLE
+        if settling or not hint.wants(face.mesh.pose):
+            return Observation(hint.serial, _sighting(face), faces=1), None
+        return self._examine(face, hint, front)
 
-        seen = Sighting(face.mesh.region, face.mesh.pose, face.quality.score, _flaw(face))
-        if seen.flaw or not hint.rest or answer(seen.pose, hint.rest) is not hint.goal:
-            return Observation(hint.serial, seen, faces), None
-
-        nose = None
-        if hint.needs_front:
-            nose = depth.nose_height(front, image, face.mesh, hint.rest) if front else 0.0
-            if nose < MIN_DEPTH:
-                return Observation(hint.serial, seen, faces, nose), None
-        evidence = Evidence(
-            self._pipeline.embed(face.crop).tobytes(),
-            None if hint.goal in NODS else self._passive.score(image, face.mesh.box),
-        )
-        new_front = depth.front_view(image, face.mesh) if hint.goal is Prompt.CENTRE else None
-        return Observation(hint.serial, seen, faces, nose, evidence), new_front
-
-    def _search(self, image: Image) -> tuple[Face | None, int]:
-        """The largest face, and how many are nearly as large. Smaller ones are passers-by."""
+    def _search(self, image: Image, hint: Hint) -> Observation:
         found = self._pipeline.detect(image)
-        if not found:
-            return None, 0
+        face = self._pipeline.face(image, found[0]) if found else None
+        if face is None:
+            return Observation(hint.serial)
         near = sum(other.region.size >= RIVAL_SIZE * found[0].region.size for other in found)
-        return self._pipeline.face(image, found[0]), near
+        return Observation(hint.serial, _sighting(face, _flaw(face)), near)
 
-    def _follow(self, image: Image, last: Sighting) -> Face | None:
-        """The face that was at `last`. One found anywhere else is somebody else's."""
-        face = self._pipeline.track(image, last.region)
-        # After a quick move the mesh settles on the wrong place and is still sure of itself.
-        if face and _jump(last, face.mesh.region) <= TRACKED_JUMP and _swing(last, face) <= TRACKED_SWING:
-            return face
-        near = [found for found in self._pipeline.detect(image) if _jump(last, found.region) <= MAX_JUMP]
-        nearest = min(near, key=lambda found: _jump(last, found.region), default=None)
-        return self._pipeline.face(image, nearest) if nearest else None
+    def _examine(self, face: Face, hint: Hint, front: bytes | None) -> tuple[Observation, bytes | None]:
+        """A key frame. The cheap checks come first, so that only a frame that counts is embedded."""
+        flaw = _flaw(face)
+        seen = Observation(hint.serial, _sighting(face, flaw), faces=1)
+        if flaw:
+            return seen, None
+        if hint.needs_front:
+            nose = depth.nose_height(front, face.image, face.mesh, hint.rest) if front and hint.rest else 0.0
+            seen = replace(seen, depth=nose)
+            if nose < MIN_DEPTH:
+                return seen, None
+        passive = None if hint.goal in NODS else self._passive.score(face.image, face.mesh.box)
+        evidence = Evidence(self._pipeline.embed(face.crop).tobytes(), face.quality.score, passive)
+        return replace(seen, evidence=evidence), None if hint.needs_front else depth.front_view(
+            face.image, face.mesh
+        )
 
 
-def _jump(last: Sighting, region: Region) -> float:
-    return math.dist(last.region[:3], region[:3]) / last.region.size
-
-
-def _swing(last: Sighting, face: Face) -> float:
-    return math.hypot(face.mesh.pose.yaw - last.pose.yaw, face.mesh.pose.pitch - last.pose.pitch)
+def _sighting(face: Face, flaw: Advice | None = None) -> Sighting:
+    region = face.mesh.region
+    return Sighting(region, face.mesh.pose, following.shading(face.image, region), flaw)
 
 
 def _flaw(face: Face) -> Advice | None:
