@@ -10,7 +10,6 @@ from redis import RedisError
 from faceapp.checkin import broker, jobs
 from faceapp.vision.weights import WeightsError
 
-BEAT_SECONDS = 1.5
 _SILENCE_SECONDS = 5
 _HEARTBEATS = "workers"
 _NO_WEIGHTS = "none"

@@ -17,6 +17,9 @@ if TYPE_CHECKING:
     from faceapp.vision.liveness.observer import Observer
     from faceapp.vision.pipeline import Pipeline
 
+_BEAT_SECONDS = 0.5
+_LOOK_SECONDS = 2
+
 
 @cache
 def pipeline() -> "Pipeline":
@@ -37,6 +40,7 @@ def start() -> None:
     name, pack = secrets.token_hex(6), jobs.pack()
     while weights.missing(pack.weights, settings.MODELS_DIR):
         _beat(name, None)
+        time.sleep(_LOOK_SECONDS)
     observer()
     threading.Thread(target=_keep_beating, args=(name, pack.model_id), daemon=True).start()
 
@@ -44,9 +48,9 @@ def start() -> None:
 def _keep_beating(name: str, model_id: str) -> None:
     while True:
         _beat(name, model_id)
+        time.sleep(_BEAT_SECONDS)
 
 
 def _beat(name: str, model_id: str | None) -> None:
     with suppress(RedisError):
         availability.beat(name, model_id)
-    time.sleep(availability.BEAT_SECONDS)

@@ -7,11 +7,15 @@ from contextlib import contextmanager
 from random import Random
 
 from django.conf import settings
+from django.db.models import F
 from websockets.sync.client import connect
 
+from faceapp.accounts.models import Tally
 from faceapp.attendance.models import Method, Wait
 from faceapp.attendance.services.arrivals import arrive
+from faceapp.checkin.services.face_checks import FAILURES
 from faceapp.evaluation.liveness.student import Habits, Student
+from faceapp.vision.liveness.outcome import Advice
 from tests.support.cast import client_of
 
 # Quicker than a person and than the page, to keep the tests short.
@@ -92,6 +96,17 @@ def attempt(url, path, cookie, student):
         return answer(connection, student)
 
 
+def get_through(one_try):
+    """Try again, as a person would, when the liveness check asks for it. Returns the last ending."""
+    for _ in range(3):
+        ending = one_try()
+        if ending["reason"] not in list(Advice):
+            break
+        # Tests count the failures that they bring about, and this is none of them.
+        Tally.objects.filter(key__startswith=FAILURES.name, count__gt=0).update(count=F("count") - 1)
+    return ending
+
+
 def is_a_move(message):
     return message.get("prompt", "centre") != "centre"
 
@@ -102,15 +117,19 @@ def plug_in_camera(page):
     return page
 
 
-def perform(page, student, button="Start the camera", until=lambda state: False):
+def show(page, jpeg):
+    page.evaluate("(picture) => showCamera(picture)", base64.b64encode(jpeg).decode())
+
+
+def perform(page, student, until=lambda state: False):
     """Start the camera and follow the prompts on the page. Returns the component's last `dataset`."""
     shown = None
     while True:
         frame = student.frame(time.monotonic())
         if frame != shown:
-            page.evaluate("(picture) => showCamera(picture)", base64.b64encode(frame).decode())
+            show(page, frame)
         if shown is None:
-            page.get_by_role("button", name=button).click()
+            page.locator("[data-start]:visible").click()
         shown = frame
         state = page.evaluate("() => ({ ...document.querySelector('adsum-capture').dataset })")
         if state["state"] == "ended" or until(state):

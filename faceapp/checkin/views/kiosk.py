@@ -8,7 +8,7 @@ from django.contrib.auth import logout
 from django.contrib.auth.decorators import login_not_required
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_http_methods
 
@@ -71,8 +71,10 @@ def names(request: HttpRequest, lesson_id: int) -> HttpResponse:
         return redirect("checkin:kiosk")
     members = Member.objects.expected_at(lesson).select_related("student")
     if request.method == "POST":
-        picked = request.POST.get("member", "")
-        member = get_object_or_404(members, pk=picked if picked.isdecimal() else None)
+        try:
+            member = members.get(pk=int(request.POST.get("member", "")))
+        except (ValueError, Member.DoesNotExist):
+            raise Http404 from None
         kiosks.pick_name(lesson, member)
         return render(request, "checkin/name_picked.html", {"lesson": lesson, "student": member.student})
     return render(request, "checkin/names.html", {"lesson": lesson, "names": _labelled(members)})

@@ -1,0 +1,167 @@
+from datetime import timedelta
+
+import pytest
+import time_machine
+from django.test import Client
+from django.urls import reverse
+from django.utils import timezone
+
+from faceapp.attendance import codes
+from faceapp.attendance.models import Mark, Method, Status, Wait
+from faceapp.attendance.services import lessons, marking
+from faceapp.checkin.services import face_checks
+from faceapp.faces.models import Template, Use
+from tests.support.cast import client_of
+from tests.support.faces import enrol
+
+
+def qr_address(lesson):
+    return reverse("checkin:scan", args=[lesson.pk, codes.current(lesson.pk, timezone.now()).token])
+
+
+def type_code(client, lesson):
+    typed = codes.current(lesson.pk, timezone.now()).typed
+    return client.post(reverse("checkin:code"), {"code": typed.lower()}, follow=True)
+
+
+def later(**delta):
+    return time_machine.travel(timezone.now() + timedelta(**delta))
+
+
+def test_the_code_alone_checks_in_a_student_without_a_face(student, lesson):
+    page = type_code(client_of(student), lesson)
+
+    assert "You’re checked in" in page.text
+    assert Mark.objects.values_list("status", "method").get() == (Status.PRESENT, Method.CODE)
+
+
+@pytest.mark.parametrize("typed", ["", "WWWWWW", "x" * 5000, "a\0b", "<b>"])
+def test_a_wrong_code_is_explained_beside_the_field(student, lesson, typed):
+    page = client_of(student).post(reverse("checkin:code"), {"code": typed})
+
+    assert page.context["form"].errors["code"]
+    assert not Mark.objects.exists()
+
+
+def test_a_scan_keeps_its_time_through_a_slow_sign_in(student, lesson):
+    phone = Client()
+    scanned = timezone.now()
+    sign_in = phone.get(qr_address(lesson), follow=True)
+    assert sign_in.request["PATH_INFO"] == reverse("account_login")
+
+    with later(minutes=4):
+        phone.force_login(student)
+        page = phone.get(sign_in.context["redirect_field_value"], follow=True)
+
+    assert "You’re checked in" in page.text
+    assert Mark.objects.get().arrived_at - scanned < timedelta(minutes=1)
+
+
+def test_going_back_shows_the_mark_again(student, lesson):
+    phone, address = client_of(student), qr_address(lesson)
+    phone.get(address, follow=True)
+
+    with later(minutes=20):
+        for again in address, reverse("checkin:ticket"):
+            assert "You’re checked in" in phone.get(again, follow=True).text
+
+
+def test_reloading_an_old_scan_before_signing_in_keeps_the_ticket(lesson):
+    phone, address = Client(), qr_address(lesson)
+    phone.get(address)
+
+    with later(minutes=2):
+        assert phone.get(address).url == reverse("checkin:ticket")
+        assert "That QR code has changed" in Client().get(address).text
+
+
+def test_a_ticket_that_ran_out_says_so(student, lesson):
+    phone = Client()
+    phone.get(qr_address(lesson))
+
+    with later(minutes=6):
+        phone.force_login(student)
+        assert "over five minutes old" in phone.get(reverse("checkin:ticket")).text
+    assert not Mark.objects.exists()
+
+
+def test_a_student_off_the_roster_learns_that_the_teacher_was_asked(outsider, lesson):
+    assert "Your teacher has been asked" in type_code(client_of(outsider), lesson).text
+
+
+def test_a_teacher_who_tries_the_code_asks_to_join_nothing(teacher, lesson):
+    assert "member of staff" in client_of(teacher).get(qr_address(lesson)).text
+    assert not lesson.join_requests.exists()
+
+
+def test_nobody_sees_an_arrival_but_its_student(student, classmate, lesson):
+    type_code(client_of(student), lesson)
+
+    assert client_of(classmate).get(reverse("checkin:arrival", args=[lesson.pk])).status_code == 404
+
+
+def test_an_absence_set_by_the_teacher_is_not_called_a_check_in(student, member, teacher, lesson):
+    marking.mark(lesson, member, Status.ABSENT, teacher)
+
+    page = type_code(client_of(student), lesson)
+
+    assert "You’re checked in" not in page.text
+    assert "speak to your teacher" in page.text
+
+
+def test_a_student_with_a_face_waits_and_is_offered_the_check(student, lesson, heartbeat):
+    enrol(student)
+
+    page = type_code(client_of(student), lesson)
+
+    assert "Start the camera" in page.text
+    assert "Continue without face" in page.text
+    assert Mark.objects.values_list("status", "wait").get() == (Status.WAITING, Wait.FACE_CHECK)
+
+
+def test_without_workers_nobody_passes_by_default(student, lesson):
+    enrol(student)
+
+    page = type_code(client_of(student), lesson)
+
+    assert "not available just now" in page.text
+    assert Mark.objects.get().status == Status.WAITING
+
+
+def test_a_face_kept_for_the_kiosk_alone_is_not_asked_for(student, lesson, heartbeat):
+    enrol(student, uses=[Use.IDENTIFY])
+
+    assert "You’re checked in" in type_code(client_of(student), lesson).text
+
+
+def test_after_a_change_of_pack_the_code_is_enough_and_the_student_enrols_again(student, lesson, heartbeat):
+    enrol(student)
+    Template.objects.update(model_id="an earlier pack")
+    phone = client_of(student)
+
+    assert "You’re checked in" in type_code(phone, lesson).text
+    assert "enrol again" in phone.get(reverse("checkin:enrol")).text
+
+
+def test_the_check_is_not_offered_long_after_the_lesson(student, teacher, lesson):
+    enrol(student)
+    type_code(client_of(student), lesson)
+    lessons.close_lesson(lesson, teacher)
+
+    assert face_checks.tries_left(Mark.objects.get()) == 3
+    with later(minutes=11):
+        assert face_checks.tries_left(Mark.objects.get()) == 0
+
+
+def test_enrolment_starts_with_the_notice(student):
+    assert client_of(student).get(reverse("checkin:enrol")).url == reverse("faces:consent")
+
+
+def test_a_check_in_makes_a_bounded_number_of_queries(
+    student, lesson, heartbeat, django_assert_max_num_queries
+):
+    enrol(student)
+    phone = client_of(student)
+
+    with django_assert_max_num_queries(40):
+        phone.get(qr_address(lesson), follow=True)

@@ -1,0 +1,64 @@
+import asyncio
+
+import pytest
+
+from faceapp.checkin import jobs, line
+
+
+@pytest.fixture(autouse=True)
+def _two_at_a_time(broker, monkeypatch):
+    monkeypatch.setattr(line, "ATTEMPTS_PER_WORKER", 2)
+
+
+def positions(places, workers=1):
+    async def hold():
+        for place in places:
+            await place.hold(1)
+
+    asyncio.run(hold())
+    return [place.position(workers) for place in places]
+
+
+def test_attempts_past_the_workers_room_wait_in_order():
+    places = [line.Place(who) for who in "abcde"]
+
+    assert positions(places) == [0, 0, 1, 2, 3]
+    assert positions(places, workers=2) == [0, 0, 0, 0, 1]
+    asyncio.run(places.pop(0).leave())
+    assert positions(places) == [0, 0, 1, 2]
+
+
+def test_nobody_starts_while_frames_are_backed_up(broker):
+    broker.lpush(jobs.queue(), *range(line.BACKLOG_PER_WORKER + 1))
+
+    assert positions([line.Place("a")]) == [1]
+
+
+def test_an_account_has_one_place_which_only_its_holder_gives_up():
+    first, second = line.Place("a"), line.Place("a")
+    positions([first])
+    asyncio.run(second.leave())
+
+    with pytest.raises(line.Taken):
+        positions([second])
+    asyncio.run(first.leave())
+    assert positions([second]) == [0]
+
+
+def test_the_places_of_a_dead_process_lapse(broker):
+    places = [line.Place(who) for who in "abc"]
+    positions(places)
+
+    broker.zadd("line:leases", {"a": 1})
+
+    assert positions(places[2:]) == [0]
+
+
+def test_the_order_outlasts_a_restart_of_the_broker(broker):
+    places = [line.Place(who) for who in "dcba"]
+    positions(places)
+
+    broker.flushall()
+    positions(places[::-1])
+
+    assert positions(places) == [0, 0, 1, 2]

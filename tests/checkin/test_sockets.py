@@ -1,0 +1,246 @@
+"""The capture sockets, on the real web process, broker, worker and models."""
+
+import io
+import signal
+from contextlib import suppress
+from random import Random
+from unittest.mock import AsyncMock
+
+import pytest
+from django.urls import reverse
+from PIL import Image
+from websockets.exceptions import ConnectionClosed, InvalidStatus
+
+from faceapp.accounts.models import Tally
+from faceapp.attendance.models import Mark, Status
+from faceapp.attendance.services import marking
+from faceapp.checkin import access, jobs, line, work
+from faceapp.checkin.consumers.frames import MAX_FRAME_BYTES
+from faceapp.checkin.consumers.students import StudentConsumer
+from faceapp.checkin.models import Kiosk
+from faceapp.checkin.services import face_checks, kiosks
+from faceapp.faces.models import FaceUse, Purpose, Template, Use
+from faceapp.faces.services import consents
+from tests.support import capture
+from tests.support.capture import answer, cookie_of, hear, is_a_move
+from tests.support.cast import client_of
+from tests.support.faces import agree, enrol
+from tests.support.site import wait_until
+
+pytestmark = pytest.mark.usefixtures("worker")
+
+
+@pytest.fixture
+def mark(student, lesson):
+    enrol(student)
+    return capture.waiting_mark(lesson, student)
+
+
+@pytest.fixture
+def phone(student):
+    return client_of(student)
+
+
+@pytest.fixture
+def check_in(site, mark, phone):
+    """Opens the socket of the student's face check."""
+    cookie = cookie_of(phone)
+    return lambda: capture.socket(site.url, f"/ws/check-in/{mark.lesson_id}/", cookie)
+
+
+@pytest.fixture
+def actor(shared_data):
+    return lambda: capture.actor(shared_data, 3, series=2)
+
+
+def picture(size, format="JPEG"):
+    file = io.BytesIO()
+    Image.new("L", size).save(file, format)
+    return file.getvalue()
+
+
+def test_outsiders_are_refused_at_the_handshake(site, mark, teacher, classmate):
+    path = f"/ws/check-in/{mark.lesson_id}/"
+    refused = [(path, ""), (path, cookie_of(classmate)), ("/ws/enrol/", cookie_of(teacher))]
+    refused += [("/ws/kiosk/", cookie_of(teacher)), ("/ws/kiosk/", f"{access.KIOSK_COOKIE}=guess")]
+
+    for path, cookie in refused:
+        with pytest.raises(InvalidStatus, match="403"), capture.socket(site.url, path, cookie):
+            pass
+
+
+def test_no_frame_is_asked_for_without_consent_to_this_use(site, check_in, student, classmate):
+    agree(student, [Use.IDENTIFY])
+
+    with check_in() as own, capture.socket(site.url, "/ws/enrol/", cookie_of(classmate)) as enrolment:
+        assert hear(own)["reason"] == hear(enrolment)["reason"] == "no_consent"
+
+
+def test_a_settled_mark_needs_no_camera(check_in, mark, teacher):
+    marking.confirm(mark.lesson, [mark.member_id], teacher)
+
+    with check_in() as socket:
+        assert hear(socket)["title"] == "You’re checked in"
+
+
+def test_reconnecting_does_not_dodge_the_three_tries(check_in, actor, mark):
+    with check_in() as socket:
+        hear(socket)  # Leaving before the first move is no try.
+    for _ in range(2):
+        with check_in() as socket:
+            assert is_a_move(answer(socket, actor(), until=is_a_move))
+    with check_in() as socket:
+        answer(socket, actor(), until=is_a_move)
+        socket.send("anything")
+        assert hear(socket)["title"] == "Over to your teacher"
+
+    with check_in() as socket:
+        assert hear(socket)["reason"] == "no_tries"
+    assert Mark.objects.get().status == Status.WAITING
+    assert FaceUse.objects.filter(purpose=Purpose.OWN_DEVICE, matched=False).count() == 3
+
+
+def test_a_stuck_worker_costs_seconds_and_no_try(check_in, actor, mark, worker, broker):
+    with check_in() as socket:
+        answer(socket, student := actor(), until=is_a_move)
+        worker.process.send_signal(signal.SIGSTOP)
+        try:
+            socket.send(student.frame(0))
+            ending = hear(socket)
+        finally:
+            worker.process.send_signal(signal.SIGCONT)
+
+    assert (ending["outcome"], ending["reason"]) == ("retry", "fault")
+    assert face_checks.tries_left(mark) == 3
+    wait_until(lambda: not broker.keys("job:*"), seconds=work.OBSERVE.seconds)
+
+
+@pytest.mark.parametrize("ended", ["consent", "sign-in", "membership"])
+def test_a_socket_ends_with_its_access(check_in, student, member, phone, ended):
+    with check_in() as socket:
+        hear(socket)
+        if ended == "consent":
+            consents.withdraw(student)
+        elif ended == "sign-in":
+            phone.post(reverse("account_logout"))
+        else:
+            member.left_on = member.joined_on
+            member.save()
+
+        assert hear(socket)["reason"] == ("consent" if ended == "consent" else "access")
+
+
+def test_revoking_a_kiosk_ends_its_socket(site, mark, teacher, kiosk_secret):
+    with capture.socket(site.url, "/ws/kiosk/", f"{access.KIOSK_COOKIE}={kiosk_secret}") as socket:
+        assert hear(socket)["type"] == "prompt"
+        kiosks.revoke(Kiosk.objects.get(), teacher)
+
+        assert hear(socket)["reason"] == "access"
+
+
+def test_a_withdrawal_that_no_socket_heard_of_still_leaves_no_template(site, student, actor, monkeypatch):
+    monkeypatch.setattr("faceapp.accounts.sockets.get_channel_layer", AsyncMock)
+
+    def one_try():
+        agree(student)
+        with capture.socket(site.url, "/ws/enrol/", cookie_of(student)) as socket:
+            assert hear(socket)["type"] == "prompt"
+            consents.withdraw(student)
+            socket.send(actor().frame(0))
+            return answer(socket, actor())
+
+    assert capture.get_through(one_try)["reason"] == "refused"
+    assert not Template.objects.exists()
+
+
+def test_an_account_has_one_socket_and_so_many_attempts(check_in):
+    with check_in() as first:
+        assert hear(first)["type"] == "prompt"
+        with check_in() as second:
+            assert hear(second)["reason"] == "busy"
+
+    Tally.objects.update(count=StudentConsumer.attempts.tries)
+    with check_in() as socket:
+        assert hear(socket)["reason"] == "too_many"
+
+
+def test_under_load_a_student_waits_in_a_visible_queue(check_in, broker):
+    ahead = {f"ahead {number}": number for number in range(line.ATTEMPTS_PER_WORKER + 1)}
+    broker.zadd("line", ahead)
+
+    with check_in() as socket:
+        assert hear(socket)["text"] == "You are number 2 in the queue"
+        socket.send(picture((8, 8)))
+        assert hear(socket)["type"] == "queue"
+        assert not broker.llen(jobs.queue())
+
+        broker.zrem("line", "ahead 0", "ahead 1")
+        wait_until(lambda: hear(socket)["type"] == "prompt")
+
+
+def test_an_idle_socket_is_closed(check_in):
+    with check_in() as socket:
+        hear(socket)
+        assert hear(socket)["reason"] == "slow_network"
+        with pytest.raises(ConnectionClosed):
+            socket.recv(timeout=5)
+
+
+def test_each_limit_on_frames_has_its_own_words(check_in):
+    small = picture((8, 8))
+    cases = {
+        "not a camera frame": ['{"outcome": "done"}'],
+        "too large": [bytes(MAX_FRAME_BYTES + 1)],
+        "megapixels": [picture((2000, 2000))],
+        "not a JPEG": [picture((8, 8), "PNG")],
+        "too quickly": [small] * 30,
+    }
+    for words, sent in cases.items():
+        with check_in() as socket:
+            hear(socket)
+            with suppress(ConnectionClosed):
+                for message in sent:
+                    socket.send(message)
+            while (heard := hear(socket))["type"] != "end":
+                pass
+            assert words in heard["text"]
+
+
+def damaged(jpeg, random):
+    """Cut short, spliced or with bytes changed, most often in the header."""
+    data = bytearray(jpeg)
+    for _ in range(random.choice([1, 3, 40])):
+        at = random.randrange(random.choice([200, 700, len(data)]) if len(data) > 700 else len(data) + 1)
+        data[at : at + random.choice([1, 1, 1, 500, len(data)])] = random.randbytes(
+            random.choice([0, 1, 1, 1, 9])
+        )
+    return bytes(data)
+
+
+def test_no_message_or_picture_breaks_a_consumer_or_a_worker(site, check_in, actor, worker):
+    random, jpeg = Random(6), actor().frame(0)
+    odd = [
+        b"",
+        "",
+        "\0",
+        "null",
+        "[" * 9999,
+        '{"type": "consent.ended"}',
+        picture((1, 1)),
+        picture((1900, 2)),
+    ]
+    logged = site.log.stat().st_size
+
+    for _ in range(40):
+        Tally.objects.all().delete()
+        with check_in() as socket, suppress(ConnectionClosed):
+            for _ in range(random.randrange(1, 7)):
+                heard = hear(socket)
+                assert heard.get("reason") != "fault"
+                socket.send(random.choice([jpeg, random.choice(odd), *[damaged(jpeg, random)] * 4]))
+
+    with check_in() as socket:
+        assert hear(socket)["type"] == "prompt"
+    assert worker.is_running
+    assert Mark.objects.get().status == Status.WAITING
+    assert b'"error"' not in site.log.read_bytes()[logged:]
