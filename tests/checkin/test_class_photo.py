@@ -52,7 +52,7 @@ def test_only_ticked_faces_of_those_who_still_agree_are_marked(
     assert_accessible(page)
     page.get_by_role("button", name="Suggest names").click()
     expect(page.locator(".tiles > *")).to_have_text(["Agrees Example", "Withdraws Example", "Not recognised"])
-    assert {use.person.given_name for use in FaceUse.objects.all()} == {"Agrees", "Withdraws"}
+    assert {use.person.given_name for use in FaceUse.objects.filter(lesson=lesson)} == {"Agrees", "Withdraws"}
     assert not lesson.marks.exists()
 
     consents.withdraw(lesson.course.members.get(student__given_name="Withdraws").student)
