@@ -31,9 +31,5 @@ hypothesis.settings.register_profile("adsum", derandomize=True, deadline=None, d
 hypothesis.settings.load_profile("adsum")
 
 pytest_plugins = [
-    "tests.support.data",
-    "tests.support.servers",
-    "tests.support.site",
-    "tests.support.browser",
-    "tests.support.cast",
+    f"tests.support.{name}" for name in ("data", "servers", "site", "browser", "commands", "cast")
 ]

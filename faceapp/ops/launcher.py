@@ -41,6 +41,8 @@ def run(arguments: list[str]) -> None:
             execute_from_command_line(["adsum", *arguments])
     except SetupError as refusal:
         sys.exit(str(refusal))
+    except PermissionError as error:
+        sys.exit(f"{error.strerror}: {error.filename}")
     except KeyboardInterrupt:
         sys.exit(130)
 

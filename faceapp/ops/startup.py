@@ -7,17 +7,14 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from django.conf import settings
-from django.core.management import call_command
 from django.db import connection
-from django.db.migrations.executor import MigrationExecutor
 
 from faceapp import environment
 from faceapp.accounts.services import links
-from faceapp.ops import health, logs, ports, stack, weights
+from faceapp.ops import backup, health, logs, ports, schema, stack, weights
 from faceapp.ops.embedded.folder import create
+from faceapp.privacy import erased
 from faceapp.vision.weights import WeightsError
-
-MIGRATION_LOCK = 0xAD5
 
 
 def say(text: str = "") -> None:
@@ -27,10 +24,11 @@ def say(text: str = "") -> None:
 
 def run_site(welcome: Callable[[], str]) -> None:
     """Run everything until Ctrl-C or SIGTERM. `welcome` is called once the database is ready."""
+    os.umask(0o077)
     logs.configure("serve")
     with stack.until_stopped(), ExitStack() as running:
-        children = running.enter_context(stack.embedded_servers())
         ports.require_free(environment.HOST, environment.PORT)
+        children = running.enter_context(stack.embedded_servers())
         prepare()
         web = running.enter_context(stack.web(environment.HOST, environment.PORT))
         greeting = welcome()
@@ -57,7 +55,13 @@ def prepare() -> None:
     weights.chosen_pack()
     health.require_database()
     keep_choices()
-    migrate()
+    schema.upgrade(before=_back_up)
+    # Now, since the backup before a later upgrade cannot use the models.
+    erased.bring_up_to_date()
+
+
+def _back_up() -> None:
+    say(f"Backed up to {backup.write(backup.default_path())} before upgrading the database.")
 
 
 def keep_choices() -> None:
@@ -74,19 +78,6 @@ def _write(file: Path, text: str) -> None:
     draft.touch(mode=0o600)
     draft.write_text(text)
     draft.replace(file)
-
-
-def migrate() -> None:
-    with connection.cursor() as cursor:
-        # Sites that start together on one database take turns. Closing the connection unlocks.
-        cursor.execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
-    try:
-        executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            call_command("migrate", verbosity=0, interactive=False)
-        call_command("createcachetable", verbosity=0)
-    finally:
-        connection.close()
 
 
 def fetch_weights() -> str:

@@ -18,6 +18,8 @@ def data_folder():
     with claim(environment.DATA_DIR) as folder:
         yield folder
     shutil.rmtree(folder.path)
+    if folder.sockets != folder.path:
+        folder.sockets.unlink()
 
 
 @pytest.fixture(scope="session")

@@ -31,10 +31,16 @@ class Folder:
 
 
 def create(path: Path) -> None:
-    """Make sure that the folder exists, and that only its owner can enter it."""
+    """Make sure that the folder exists, and that it is not another user's school."""
     try:
         path.mkdir(parents=True, exist_ok=True)
-        path.chmod(0o700)
+        # A folder that holds other things may be shared on purpose. What we put in it is private anyway.
+        if not any(path.iterdir()):
+            path.chmod(0o700)
+        lock = path / "owner.lock"
+        lock.touch(mode=0o600)
+        if lock.stat().st_uid != os.geteuid():
+            raise SetupError(f"The data folder {path} belongs to another user. Run Adsum as that user.")
     except OSError as error:
         raise SetupError(f"The data folder {path} cannot be used: {error.strerror}.") from error
 

@@ -1,0 +1,153 @@
+"""Checks of an installation. Each says what it found and, if that is not well, how to fix it."""
+
+import shutil
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from enum import StrEnum
+from ssl import create_default_context
+from urllib.parse import urlsplit
+
+import httpx
+from django.conf import settings
+from django.core import mail
+from django.utils import timezone
+
+from faceapp import environment
+from faceapp.checkin import availability
+from faceapp.ops import backup, health, schema, weights
+from faceapp.ops.errors import SetupError
+from faceapp.vision.weights import missing
+
+LOW_DISK = 2 * 10**9
+FULL_DISK = 200 * 10**6
+OLD_BACKUP = timedelta(days=7)
+START = "Start the school with `adsum serve`, or set ADSUM_DATA_DIR to the folder of the one that runs."
+
+
+class Level(StrEnum):
+    OK = "ok"
+    WARNING = "warning"
+    PROBLEM = "problem"
+
+
+@dataclass(frozen=True)
+class Finding:
+    level: Level
+    found: str
+    fix: str = ""
+
+
+def database() -> Finding:
+    if error := health.database_error():
+        if environment.EMBEDDED_DATABASE:
+            return Finding(Level.PROBLEM, f"PostgreSQL is not running in {settings.DATA_DIR}.", START)
+        return Finding(Level.PROBLEM, error, "Start PostgreSQL, or correct ADSUM_DATABASE_URL.")
+    if not schema.is_current():
+        return Finding(
+            Level.PROBLEM, "Its tables are not up to date.", "Restart Adsum, or run `adsum prepare`."
+        )
+    return Finding(Level.OK, "PostgreSQL answers, and its tables are up to date.")
+
+
+def broker() -> Finding:
+    faces = availability.current()
+    if not faces.broker:
+        return Finding(
+            Level.PROBLEM, "Valkey does not answer.", START if environment.EMBEDDED_BROKER else faces.advice
+        )
+    if faces.problem is availability.Problem.BROKER_SAVES:
+        return Finding(Level.PROBLEM, "Face check-in refuses this broker.", faces.advice)
+    return Finding(Level.OK, "Valkey answers.")
+
+
+def workers() -> Finding:
+    faces = availability.current()
+    if faces.workers:
+        return Finding(Level.OK, f"{faces.workers} ready for faces.")
+    fix = faces.advice if faces.broker else "Put the broker right first."
+    return Finding(Level.PROBLEM, "None is ready, so face check-in is unavailable.", fix)
+
+
+def models() -> Finding:
+    try:
+        pack = weights.chosen_pack()
+    except SetupError as error:
+        return Finding(Level.PROBLEM, "The pack in ADSUM_PACK cannot be used.", str(error))
+    if missing(pack.weights, settings.MODELS_DIR):
+        return Finding(Level.PROBLEM, f"The pack {pack.name} is not complete.", weights.how_to_supply(pack))
+    return Finding(Level.OK, f"The pack {pack.name} is complete, and its hashes are right.")
+
+
+def email() -> Finding:
+    if not settings.MAIL_CONFIGURED:
+        return Finding(
+            Level.WARNING,
+            "There is no mail server, so invitations are printed and no warnings are sent.",
+            "Set ADSUM_EMAIL_URL, like smtp+tls://user:password@host:587.",
+        )
+    server = f"{settings.EMAIL_HOST}:{settings.EMAIL_PORT}"
+    try:
+        with mail.get_connection():
+            return Finding(Level.OK, f"{server} accepts our connection.")
+    except OSError as error:
+        return Finding(Level.PROBLEM, f"{server} fails: {error}", "Correct ADSUM_EMAIL_URL.")
+
+
+def https() -> Finding:
+    site, url = urlsplit(settings.SITE_URL), settings.SITE_URL
+    fix = "Put an HTTPS proxy such as Caddy in front, and set ADSUM_SITE_URL to its https address."
+    if site.hostname in {"localhost", "127.0.0.1", "::1"} and site.scheme == "http":
+        return Finding(Level.WARNING, f"Only this computer can use {url}.", fix)
+    if site.scheme == "http":
+        return Finding(
+            Level.PROBLEM, f"Browsers refuse the camera on {url}, and passwords cross in clear.", fix
+        )
+    try:
+        # The system's certificates, which include a school's own authority.
+        reply = httpx.get(f"{url}/static/css/adsum.css", verify=create_default_context(), timeout=5)
+    except httpx.HTTPError as error:
+        fix = "Check that the proxy runs, that the name points at it, and that its certificate is trusted."
+        return Finding(Level.PROBLEM, f"{url} cannot be reached from here: {error}", fix)
+    if reply.is_redirect:
+        return Finding(Level.PROBLEM, f"{url} redirects.", "Have the proxy send X-Forwarded-Proto: https.")
+    if not reply.is_success:
+        fix = f"Have the proxy pass requests, with their Host header, to Adsum on port {environment.PORT}."
+        return Finding(Level.PROBLEM, f"{url} answers {reply.status_code}.", fix)
+    return Finding(Level.OK, f"{url} answers with a trusted certificate.")
+
+
+def disk() -> Finding:
+    folder = settings.DATA_DIR
+    free = shutil.disk_usage(next(path for path in (folder, *folder.parents) if path.exists())).free
+    found = f"{free / 10**9:.1f} GB free for {folder}."
+    if free < LOW_DISK:
+        level = Level.PROBLEM if free < FULL_DISK else Level.WARNING
+        return Finding(level, found, "Free some space: PostgreSQL stops when its disk is full.")
+    if folder.exists() and folder.stat().st_mode & 0o077:
+        return Finding(Level.WARNING, f"Other users can enter {folder}.", "Give it mode 700 with chmod.")
+    return Finding(Level.OK, found)
+
+
+def backups() -> Finding:
+    fix = "Run `adsum backup` every night, and copy its file to another machine."
+    times = [datetime.fromtimestamp(file.stat().st_mtime, UTC) for file in backup.folder().glob("*.backup")]
+    if not times:
+        return Finding(Level.WARNING, f"There is none in {backup.folder()}.", fix)
+    found = f"The last is from {max(times):%Y-%m-%d}."
+    return (
+        Finding(Level.WARNING, found, fix)
+        if timezone.now() - max(times) > OLD_BACKUP
+        else Finding(Level.OK, found)
+    )
+
+
+CHECKS = {
+    "database": database,
+    "broker": broker,
+    "workers": workers,
+    "weights": models,
+    "mail": email,
+    "https": https,
+    "disk": disk,
+    "backups": backups,
+}

@@ -1,0 +1,58 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.core.management import BaseCommand
+from django.db import connection
+
+from faceapp.audit import services as audit
+from faceapp.ops import backup, schema
+from faceapp.ops.errors import SetupError
+from faceapp.privacy import erased, erasure
+
+OTHER_CONNECTIONS = """
+    SELECT FROM pg_stat_activity
+    WHERE datname = current_database() AND backend_type = 'client backend' AND pid <> pg_backend_pid()
+"""
+
+
+def is_in_use() -> bool:
+    with connection.cursor() as cursor:
+        cursor.execute(OTHER_CONNECTIONS)
+        return bool(cursor.rowcount)
+
+
+class Command(BaseCommand):
+    help = "Put a backup in place of the school's records, while the school is stopped."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("source", type=Path, help="a file made by `adsum backup`")
+        parser.add_argument("--replace", action="store_true", help="go on though the database holds a school")
+
+    def handle(self, *, source: Path, replace: bool, **options: Any) -> None:
+        backup.check(source)
+        if is_in_use():
+            raise SetupError("The database is in use. Stop Adsum and its workers, then restore.")
+        if schema.has_people():
+            if not replace:
+                raise SetupError(
+                    "The database holds a school. Add --replace to back it up and then replace it; "
+                    "everyone's face and consent will be deleted."
+                )
+            self.stdout.write(f"Backed up the present records to {backup.write(backup.default_path())}")
+        backup.load(source)
+        schema.upgrade()
+        repeated = erasure.repeat()
+        audit.record("backup.restored", actor=None, erasures_repeated=repeated)
+
+        self.stdout.write(
+            f"Restored {source}. Everyone signs in again, and consents and enrols again for faces."
+        )
+        if repeated is not None:
+            self.stdout.write(f"Erasures repeated: {repeated}.")
+        else:
+            self.stdout.write(
+                f"The list of erasures is gone, so anyone erased since this backup may be back. Copy it to "
+                f"{erased.path()} and restore again, or erase those people again by hand."
+            )

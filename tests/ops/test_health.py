@@ -1,0 +1,73 @@
+import json
+from io import StringIO
+
+import pytest
+from aiosmtpd.controller import Controller
+from aiosmtpd.handlers import Sink
+from django.core.management import call_command
+from django.db import connection
+
+from faceapp.checkin import availability, jobs
+from faceapp.ops import doctor, ports
+from faceapp.ops.doctor import Level
+
+
+@pytest.fixture
+def lost_database(db, monkeypatch, tmp_path):
+    monkeypatch.setitem(connection.settings_dict, "HOST", str(tmp_path))
+
+
+def test_a_site_without_workers_is_healthy_but_has_no_face_check_in(client, db, django_assert_num_queries):
+    with django_assert_num_queries(0):
+        reply = client.get("/healthz")
+    assert reply.status_code == 200
+    assert reply.json() == {"database": True, "broker": True, "workers": 0, "face_check_in": False}
+
+
+def test_a_site_without_its_database_is_not_healthy(client, lost_database):
+    availability.beat("one", jobs.pack().model_id)
+    reply = client.get("/healthz")
+    assert reply.status_code == 503
+    assert reply.json() == {"database": False, "broker": True, "workers": 1, "face_check_in": False}
+
+
+def test_the_doctor_passes_a_running_site(db, models_dir):
+    availability.beat("one", jobs.pack().model_id)
+    call_command("doctor", "--json", stdout=(output := StringIO()))
+    findings = json.loads(output.getvalue())
+    assert {findings[name]["level"] for name in ("database", "broker", "workers", "weights")} == {"ok"}
+    assert all(finding["fix"] for finding in findings.values() if finding["level"] != "ok")
+
+
+def test_the_doctor_fails_with_a_fix_for_each_problem(lost_database, settings, tmp_path):
+    settings.MODELS_DIR = tmp_path
+    settings.SITE_URL = "http://roll.example.edu"
+    with pytest.raises(SystemExit):
+        call_command("doctor", stdout=(output := StringIO()))
+    for fix in "adsum serve", "adsum models", "ADSUM_SITE_URL", "ADSUM_EMAIL_URL":
+        assert fix in output.getvalue()
+
+
+def test_the_doctor_notices_a_broker_that_saves_to_disk(broker):
+    broker.config_set("save", "3600 1")
+    try:
+        assert doctor.broker().level is Level.PROBLEM
+    finally:
+        broker.config_set("save", "")
+
+
+def test_the_doctor_connects_to_the_mail_server(settings):
+    settings.MAIL_CONFIGURED, settings.EMAIL_BACKEND = True, "django.core.mail.backends.smtp.EmailBackend"
+    settings.EMAIL_HOST, settings.EMAIL_PORT = "127.0.0.1", ports.free_port()
+    assert doctor.email().level is Level.PROBLEM
+    server = Controller(Sink(), hostname=settings.EMAIL_HOST, port=settings.EMAIL_PORT)
+    server.start()
+    try:
+        assert doctor.email().level is Level.OK
+    finally:
+        server.stop()
+
+
+def test_the_doctor_notices_that_no_proxy_answers(settings):
+    settings.SITE_URL = f"https://127.0.0.1:{ports.free_port()}"
+    assert doctor.https().level is Level.PROBLEM

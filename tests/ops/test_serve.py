@@ -1,0 +1,93 @@
+"""Starting a site costs seconds, so each test here follows one site through several events."""
+
+import re
+import signal
+import socket
+
+from faceapp.ops import ports
+from tests.support.commands import descendants, wait_until_gone
+from tests.support.site import wait_until
+
+COUNT = """
+from faceapp.accounts.models import User
+from faceapp.attendance.models import Mark
+from faceapp.courses.models import Lesson
+print(User.objects.count(), Lesson.objects.open().count(), Mark.objects.count())
+"""
+
+
+def only_line(result):
+    assert result.returncode == 1
+    (line,) = result.stderr.splitlines()
+    return line
+
+
+def test_a_school_starts_without_weights_heals_itself_and_leaves_nothing_running(installation):
+    serve = installation.start("serve")
+    greeting = serve.log.read_text()
+    assert "Face check-in is unavailable" in greeting
+    assert "MiniFASNetV2.onnx" in greeting
+    assert installation.get(re.search(r"http\S+/set-up/\S+", greeting)[0]).status_code == 200
+    healthy = {"database": True, "broker": True, "workers": 0, "face_check_in": False}
+    assert installation.get("/healthz").json() == healthy
+    assert (installation.data / "secret-key").stat().st_mode & 0o777 == 0o600
+    second = installation.run("serve", ADSUM_PORT=str(ports.free_port()))
+    assert "in use by another Adsum" in only_line(second)
+
+    servers = [each for each in descendants(serve) if each.name() in {"postgres", "valkey-server"}]
+    servers = [each for each in servers if each.ppid() == serve.process.pid]
+    assert len(servers) == 2
+    assert all(server.uids().effective != 0 for server in servers)
+    for server in servers:
+        server.kill()
+    wait_until_gone(servers)
+    wait_until(lambda: installation.get("/healthz").json() == healthy)
+
+    children = descendants(serve)
+    serve.process.send_signal(signal.SIGINT)
+    assert serve.process.wait(30) == 0
+    wait_until_gone(children)
+
+
+def test_the_demo_keeps_its_data_through_a_kill_and_opens_a_lesson_at_each_start(installation, models_dir):
+    def count():
+        result = installation.run("shell", "--verbosity=0", "-c", COUNT, ADSUM_DEMO="1")
+        return [int(number) for number in result.stdout.split()]
+
+    installation.env["ADSUM_MODELS_DIR"] = str(models_dir)
+    first = installation.start("demo")
+    people, open_lessons, marks = count()
+    assert (people, open_lessons) == (32, 1)
+    assert marks > 1000
+    children = descendants(first)
+    first.process.kill()
+
+    second = installation.start("demo")
+    wait_until_gone(children)
+    teacher, student, *_ = re.findall(r"http\S+/enter/\S+", second.log.read_text())
+    assert teacher.startswith("http://127.0.0.1:")
+    assert student.startswith("http://localhost:")
+    assert "Dana" in installation.get(teacher).text
+    assert "Alex" in installation.get(student).text
+    passwords = [re.findall(r"password: (\w+)", start.log.read_text()) for start in (first, second)]
+    assert len({*passwords[0], *passwords[1]}) == 8
+    wait_until(lambda: installation.get("/healthz").json()["face_check_in"])
+
+    children = descendants(second)
+    second.process.terminate()
+    assert second.process.wait(30) == 0
+    wait_until_gone(children)
+    assert '"level": "error"' not in second.log.read_text()
+    # The first lesson was closed with 12 absences, and the second has 18 arrivals.
+    assert count() == [32, 1, marks + 12 + 18]
+    assert [entry.name for entry in installation.data.iterdir()] == ["demo"]
+
+
+def test_a_taken_port_gets_one_line(installation):
+    with socket.create_server(("127.0.0.1", int(installation.env["ADSUM_PORT"]))):
+        assert "ADSUM_PORT" in only_line(installation.run("serve"))
+
+
+def test_a_database_command_creates_no_school_in_the_wrong_folder(installation):
+    assert "There is no school" in only_line(installation.run("backup"))
+    assert not installation.data.exists()
