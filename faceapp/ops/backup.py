@@ -6,7 +6,6 @@ import subprocess
 import tempfile
 from contextlib import suppress
 from pathlib import Path
-from typing import IO
 
 from django.conf import settings
 from django.contrib.sessions.models import Session
@@ -57,14 +56,18 @@ def write(target: Path) -> Path:
     left_out += [settings.CACHES["default"]["LOCATION"], *_ask(TABLES_WITH_VECTORS)]
     if schema.is_current():
         erased.bring_up_to_date()
+    address, env = _address()
+    command = [program("pg_dump"), "--format=custom", "--no-comments", *address]
+    command += [f"--exclude-table-data={table}" for table in left_out]
     try:
-        with tempfile.NamedTemporaryFile(dir=target.parent, prefix=".adsum-", delete=False) as draft:
-            try:
-                _dump([f"--exclude-table-data={table}" for table in left_out], draft)
-                os.fsync(draft.fileno())
-                return Path(draft.name).rename(target)
-            finally:
-                Path(draft.name).unlink(missing_ok=True)
+        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".adsum-") as scratch:
+            draft = Path(scratch, "draft")
+            dump = subprocess.run(
+                [*command, f"--file={draft}"], env=env, umask=0o077, capture_output=True, text=True
+            )
+            if dump.returncode:
+                raise SetupError(f"The backup failed: {dump.stderr.strip()}")
+            return draft.rename(target)
     except OSError as error:
         raise SetupError(f"Cannot write {target}: {error.strerror}.") from error
 
@@ -102,14 +105,6 @@ def load(source: Path) -> None:
             errors.seek(0)
             reason = errors.readline().decode(errors="replace").strip()
             raise SetupError(f"{source} could not be restored, so nothing was changed ({reason}).")
-
-
-def _dump(options: list[str], output: IO[bytes]) -> None:
-    address, env = _address()
-    command = [program("pg_dump"), "--format=custom", "--no-comments", *options, *address]
-    dump = subprocess.run(command, env=env, stdout=output, stderr=subprocess.PIPE, text=True)
-    if dump.returncode:
-        raise SetupError(f"The backup failed: {dump.stderr.strip()}")
 
 
 def _address() -> tuple[list[str], dict[str, str]]:
