@@ -33,9 +33,9 @@ class FileCommand(BaseCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         self._actions = parser.add_subparsers(required=True, metavar="ACTION")
 
-    def add_action(self, name: str, run: Callable[..., None]) -> ArgumentParser:
-        """`run` is called with the workers and the options, and its docstring is the help."""
-        parser = self._actions.add_parser(name, help=run.__doc__, description=run.__doc__)
+    def add_action(self, name: str, run: Callable[..., None], summary: str | None) -> ArgumentParser:
+        """`run` is called with the workers and the options."""
+        parser = self._actions.add_parser(name, help=summary, description=summary)
         parser.set_defaults(run=run)
         parser.add_argument("--json", action="store_true", help="write only JSON to standard output")
         parser.add_argument("--pack", default=settings.PACK, help="a pack's name or folder (%(default)s)")

@@ -12,7 +12,7 @@ import numpy as np
 
 from faceapp.vision import matching
 from faceapp.vision.classifiers import Classifier, Probabilities
-from faceapp.vision.geometry import Vector
+from faceapp.vision.geometry import Floats, Vector
 from faceapp.vision.packs import Thresholds
 from faceapp.vision.templates import Template
 
@@ -55,10 +55,14 @@ class Identifier(Generic[Person]):
         self._adapted = np.array([template.adapted for template in gallery.values()], np.float32)
         self._views = views or {}
 
+    def scores(self, probe: Vector) -> Floats:
+        """The probe's score against each person, in the gallery's order."""
+        return matching.similarity(self._enrolled, self._adapted, probe)
+
     def identify(self, probe: Vector) -> Match[Person]:
         if not self._people:
             return Match(Outcome.UNKNOWN, None, 0.0)
-        scores = matching.similarity(self._enrolled, self._adapted, probe)
+        scores = self.scores(probe)
         nearest = int(scores.argmax())
         score = float(scores[nearest])
         # A classifier is sure of somebody even for a stranger or a twin, so both stages need these two.

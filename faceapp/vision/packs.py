@@ -25,7 +25,7 @@ class Thresholds:
     margin: float
     """The lead over the runner-up that a name needs."""
     same_person: float
-    """Two views, perhaps far apart in pose, may show one person. Too loose to decide who that is."""
+    """Two views from one sitting, in any pose, show one person. Too loose to decide who that is."""
     adapt: float
     """A check-in is sure enough to add a reference vector."""
 
@@ -52,7 +52,7 @@ _EVERY_PACK = (weights.MESH, weights.MINIFASNET_V2, weights.MINIFASNET_V1SE)
 OPEN = Pack(
     name="open",
     model_id="sface-2021dec",
-    thresholds=Thresholds(verify=0.58, identify=0.57, centroid=0.6, margin=0.08, same_person=0.36, adapt=0.7),
+    thresholds=Thresholds(verify=0.58, identify=0.57, centroid=0.6, margin=0.08, same_person=0.44, adapt=0.7),
     detector=weights.YUNET.name,
     recogniser=weights.SFACE.name,
     weights=(weights.YUNET, weights.SFACE, *_EVERY_PACK),
@@ -72,11 +72,11 @@ _PUBLISHED = {
 }
 _CALIBRATED = {
     _SHA256["w600k_mbf"]: Thresholds(
-        verify=0.45, identify=0.45, centroid=0.47, margin=0.08, same_person=0.25, adapt=0.62
+        verify=0.45, identify=0.45, centroid=0.47, margin=0.08, same_person=0.35, adapt=0.62
     ),
 }
 # InsightFace puts its recognisers' thresholds between 0.30 and 0.45. This is the strict end plus a margin.
-_UNMEASURED = Thresholds(verify=0.5, identify=0.5, centroid=0.52, margin=0.08, same_person=0.3, adapt=0.65)
+_UNMEASURED = Thresholds(verify=0.5, identify=0.5, centroid=0.52, margin=0.08, same_person=0.38, adapt=0.65)
 _DETECTORS = ("det_", "scrfd")
 _NEVER_LOADED = ("genderage", "1k3d68", "2d106det", "inswapper")
 

@@ -11,6 +11,8 @@ from faceapp.vision.packs import Thresholds
 
 MIN_QUALITY = 0.2
 """A view is admitted when its quality is at least this share of the best view's."""
+ACROSS_YEARS = 0.8
+"""Two photos of one person from different times reach this share of what one sitting's views do."""
 MAX_ADDED = 5
 FAMILIAR = 0.9
 """A view this close to a reference vector has nothing to teach."""
@@ -47,11 +49,12 @@ def fuse(samples: Sequence[Sample]) -> Vector:
 def outsiders(samples: Sequence[Sample], thresholds: Thresholds) -> list[int]:
     """The positions of the samples that show someone other than the person whom most of them show."""
     vectors = np.stack([sample.vector for sample in samples])
-    alike = vectors @ vectors.T >= thresholds.same_person
+    loose = ACROSS_YEARS * thresholds.same_person
+    alike = vectors @ vectors.T >= loose
     core = alike[alike.sum(axis=1).argmax()]
     # A look-alike may be close to one view by chance, but seldom to the mean of the rest.
     rest = vectors[core].sum(axis=0) - vectors * core[:, None]
-    needed = (thresholds.same_person + thresholds.verify) / 2 if core.sum() > 2 else thresholds.same_person
+    needed = thresholds.same_person if core.sum() > 2 else loose
     belongs = ((vectors * unit(rest)).sum(axis=1) >= needed) | ~rest.any(axis=1)
     return [int(position) for position in np.flatnonzero(~belongs)]
 

@@ -20,7 +20,9 @@ class Command(FileCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         super().add_arguments(parser)
-        identifying = self.add_action("identify", identify)
+        identifying = self.add_action(
+            "identify", identify, "Say who is in photos, videos or a camera's view."
+        )
         identifying.add_argument(
             "gallery", type=Path, metavar="GALLERY", help="one sub-folder of photos a person"
         )
@@ -33,7 +35,9 @@ class Command(FileCommand):
         )
         identifying.add_argument("--annotate", type=Path, metavar="DIR", help="write labelled copies here")
 
-        inspecting = self.add_action("inspect", inspect)
+        inspecting = self.add_action(
+            "inspect", inspect, "Show each face's place, pose, quality and passive liveness."
+        )
         inspecting.add_argument("paths", type=Path, nargs="+", metavar="PATH", help="a photo or a folder")
 
         for action in (identifying, inspecting):
@@ -46,7 +50,9 @@ class Command(FileCommand):
                 help="search at every scale, for a class or a crowd",
             )
 
-        verifying = self.add_action("verify", verify)
+        verifying = self.add_action(
+            "verify", verify, "Say whether a photo shows the person in the reference."
+        )
         verifying.add_argument(
             "reference", type=Path, metavar="REFERENCE", help="a photo, or a folder of one person"
         )
@@ -64,12 +70,10 @@ def identify(
     json: bool,
     **_: Any,
 ) -> None:
-    """Say who is in photos, videos or a camera's view."""
     _write(naming.identify(workers, gallery, paths, search, annotate), None if json else naming.describe)
 
 
 def inspect(workers: Workers, *, paths: list[Path], search: Search, json: bool, **_: Any) -> None:
-    """Show each face's place, pose, quality and passive liveness."""
     photos = [photo for path in paths for photo in folders.photos(path)]
     if not photos:
         raise CommandError(f"There are no pictures in {', '.join(map(str, paths))}.")
@@ -83,7 +87,6 @@ def inspect(workers: Workers, *, paths: list[Path], search: Search, json: bool, 
 
 
 def verify(workers: Workers, *, reference: Path, photo: Path, method: str, json: bool, **_: Any) -> None:
-    """Say whether a photo shows the person in the reference."""
     result = verification.METHODS[method](workers, reference, photo)
     if json:
         terminal.say(dumps({"path": str(photo), "method": method, **result}))

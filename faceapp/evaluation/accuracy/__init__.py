@@ -1,0 +1,1 @@
+"""The measurements behind `adsum evaluate`. Each action's module has a `measure` and a `show`."""

@@ -1,0 +1,106 @@
+"""Error rates by group, at the shipped verification threshold."""
+
+import math
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from django.core.management import CommandError
+from numpy.typing import NDArray
+
+from faceapp.evaluation import folders, terminal
+from faceapp.evaluation.accuracy import classroom, metrics, roll
+from faceapp.evaluation.accuracy.methods import SHIPPED, Answers, Recipe
+from faceapp.evaluation.accuracy.tables import read_table
+from faceapp.evaluation.terminal import percent
+from faceapp.evaluation.workers import Workers
+
+# With fewer people, even no error at all leaves room for a false reject rate of 3.6%.
+MIN_PEOPLE = 100
+UNSTATED = "not stated"
+
+
+def measure(workers: Workers, folder: Path, report: Path | None = None, *, groups: Path) -> dict[str, Any]:
+    labels = {row.pop("person"): row for row in read_table(groups, "person")}
+    attributes = list(next(iter(labels.values())))
+    if not attributes:
+        raise CommandError(f"{groups} needs a column for each grouping, such as gender, beside `person`.")
+    people = folders.people(folder)
+    for name in sorted(people.keys() ^ labels.keys()):
+        terminal.warn(
+            f"{name} is left out: they have no {'row in ' + groups.name if name in people else 'photos'}."
+        )
+    listed = {name: paths for name, paths in people.items() if name in labels}
+    enrol = roll.pictures_to_enrol(listed)
+    for name in [name for name, paths in listed.items() if len(paths) <= enrol]:
+        terminal.warn(f"{name} is left out: they need {enrol + 1} photos, and have {len(listed.pop(name))}.")
+    whole = roll.call(workers, listed, {}, enrol)
+    answers = Recipe()(whole, workers.pack.thresholds)
+    if report:
+        classroom.plot(report, {SHIPPED: answers})
+
+    rows = []
+    for attribute in attributes:
+        values = np.array([labels[name][attribute].casefold() or UNSTATED for name in whole.enrolled])
+        for value in sorted(set(values.tolist())):
+            rows.append({"attribute": attribute, "group": value, **_rates(answers, values == value)})
+    return {"threshold": answers.threshold, "groups": rows, "conclusion": _conclusion(rows)}
+
+
+def _rates(answers: Answers, inside: NDArray[np.bool_]) -> dict[str, Any]:
+    """Impostors come from the same group, which is where false accepts are likeliest."""
+    probes = inside[answers.truth]
+    own = (inside.cumsum() - 1)[answers.truth[probes]]
+    group = Answers(own, answers.named[probes], answers.scores[np.ix_(probes, inside)], answers.threshold)
+    people = int(inside.sum())
+    frr = float((group.genuine < group.threshold).mean())
+    far = metrics.share((group.impostor >= group.threshold).sum(), len(group.impostor))
+    # One person's pictures are not independent trials, so the intervals count people and pairs of people.
+    return {
+        "people": people,
+        "too_small": people < MIN_PEOPLE,
+        "genuine_comparisons": len(group.genuine),
+        "impostor_comparisons": len(group.impostor),
+        "frr": frr,
+        "frr_interval": metrics.interval(frr, people),
+        "far": far,
+        "far_interval": None if far is None else metrics.interval(far, math.comb(people, 2)),
+    }
+
+
+def _conclusion(rows: list[dict[str, Any]]) -> str:
+    findings = [
+        f"{rate.upper()} is higher for {worse['group']} than for {better['group']}."
+        for rate in ("frr", "far")
+        for worse in rows
+        for better in rows
+        if worse["attribute"] == better["attribute"] and None not in (worse[rate], better[rate])
+        if worse[f"{rate}_interval"][0] > better[f"{rate}_interval"][1]
+    ]
+    if small := sum(row["too_small"] for row in rows):
+        findings.append(
+            f"{small} of {len(rows)} groups are too small, with fewer than {MIN_PEOPLE} people. "
+            "These figures cannot show that the product is fair to them."
+        )
+    return " ".join(findings) or "The intervals overlap: no difference between the groups shows at this size."
+
+
+def show(result: dict[str, Any]) -> None:
+    def cell(row: dict[str, Any], rate: str) -> str:
+        if row[rate] is None:
+            return "-"
+        low, high = row[f"{rate}_interval"]
+        return f"{percent(row[rate])} ({percent(low)} to {percent(high)})"
+
+    rows = (
+        {
+            "Group": f"{row['attribute']}: {row['group']}",
+            "People": row["people"],
+            "FRR": cell(row, "frr"),
+            "FAR": cell(row, "far"),
+        }
+        for row in result["groups"]
+    )
+    terminal.table(f"Error rates at a cosine of {result['threshold']}, with 95% intervals", rows)
+    terminal.say("")
+    terminal.say(result["conclusion"])

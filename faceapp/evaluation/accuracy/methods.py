@@ -1,0 +1,180 @@
+"""Every way of naming a face, each run on the same roll."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from faceapp.evaluation.accuracy.metrics import NO_FACE
+from faceapp.evaluation.accuracy.roll import Roll, View
+from faceapp.vision import cascade, metric, templates
+from faceapp.vision.classifiers import Classifier
+from faceapp.vision.geometry import Floats, Vector, unit
+from faceapp.vision.identification import Identifier, Match, vote
+from faceapp.vision.packs import Thresholds
+from faceapp.vision.templates import Sample, Template
+
+NOBODY = -1
+PUBLISHED_COSINE = 0.31
+# The cascade correlates each picture with each member, so it gets only this many strangers.
+MAX_CASCADE_STRANGERS = 300
+
+
+@dataclass(frozen=True, eq=False)
+class Answers:
+    """One row for each probe. People are numbered in the order of `Roll.enrolled`."""
+
+    truth: NDArray[np.int_]
+    named: NDArray[np.int_]
+    scores: Floats
+    """One column for each member."""
+    threshold: float
+    """The score that a 1:1 verification needs."""
+
+    @property
+    def genuine(self) -> Floats:
+        return self.scores[self._own]
+
+    @property
+    def impostor(self) -> Floats:
+        return self.scores[~self._own & (self.scores != NO_FACE)]
+
+    @property
+    def ranks(self) -> NDArray[np.int_]:
+        """Where each member's probe puts its own person. A tie counts against it."""
+        return np.asarray((self.scores[self.truth != NOBODY] >= self.genuine[:, None]).sum(axis=1))
+
+    @property
+    def _own(self) -> NDArray[np.bool_]:
+        return np.asarray(self.truth[:, None] == np.arange(self.scores.shape[1]))
+
+
+Method = Callable[[Roll, Thresholds], Answers]
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """The defaults are what `adsum faces identify` does with a photo."""
+
+    classifier: Classifier | None = Classifier.LOGISTIC
+    margin: bool = True
+    quality_weights: bool = True
+    mirror: bool = True
+    brightness: bool = False
+    augmentation: bool = False
+    metric: bool = False
+    adaptation: bool = False
+    vote: bool = False
+
+    def __call__(self, roll: Roll, thresholds: Thresholds) -> Answers:
+        if not self.margin:
+            thresholds = replace(thresholds, margin=0)
+        as_vector = self.vectors(roll)
+        gallery, views = {}, {}
+        for number, own in enumerate(roll.enrolled.values()):
+            samples = [Sample(as_vector(view), view.quality if self.quality_weights else 1) for view in own]
+            gallery[number] = Template(templates.fuse(samples))
+            views[number] = [sample.vector for sample in samples]
+            views[number] += [copy for view in own for copy in view.augmented if self.augmentation]
+
+        identifier = Identifier(gallery, thresholds, self.classifier, views)
+        probes = _probes(roll)
+        named, scores = (
+            np.full(len(probes), NOBODY),
+            np.full((len(probes), len(gallery)), NO_FACE, np.float32),
+        )
+        history: dict[str, list[Match[int]]] = {}
+        for row, (name, view) in enumerate(probes):
+            if view is None:
+                continue
+            vector = as_vector(view)
+            scores[row] = identifier.scores(vector)
+            match = identifier.identify(vector)
+            history.setdefault(name, []).append(match)
+            if (person := (vote(history[name]) if self.vote else match).person) is None:
+                continue
+            named[row] = person
+            if self.adaptation and (adapted := templates.adapt(gallery[person], vector, thresholds)):
+                gallery[person] = adapted
+                identifier = Identifier(gallery, thresholds, self.classifier, views)
+        return Answers(_truth(roll), named, scores, thresholds.verify)
+
+    def vectors(self, roll: Roll) -> Callable[[View], Vector]:
+        def fused(view: View) -> Vector:
+            front = view.brightened if self.brightness else view.plain
+            return unit(front + view.mirrored) if self.mirror else front
+
+        if not self.metric:
+            return fused
+        project = metric.learn([np.array([fused(view) for view in own]) for own in roll.enrolled.values()])
+        return lambda view: project(fused(view))
+
+
+def published_centroid(roll: Roll, thresholds: Thresholds) -> Answers:
+    plain = Recipe(classifier=None, margin=False, quality_weights=False, mirror=False)
+    cosine = PUBLISHED_COSINE
+    return plain(roll, replace(thresholds, verify=cosine, identify=cosine, centroid=cosine))
+
+
+def classifier_alone(classifier: Classifier, roll: Roll, _: Thresholds) -> Answers:
+    as_vector = Recipe().vectors(roll)
+    labels = np.repeat(np.arange(len(roll.enrolled)), [len(own) for own in roll.enrolled.values()])
+    rows = np.array([as_vector(view) for own in roll.enrolled.values() for view in own])
+    probabilities = classifier.fit(rows, labels)
+    return _best_of(roll, lambda views: probabilities(np.array([*map(as_vector, views)])), classifier.sure)
+
+
+def mace_lbp(roll: Roll, _: Thresholds) -> Answers:
+    cascades = [
+        cascade.Cascade(cascade.features([view.crop for view in own])) for own in roll.enrolled.values()
+    ]
+    strangers = [name for name in roll.probes if name not in roll.enrolled][:MAX_CASCADE_STRANGERS]
+    probes = {name: own for name, own in roll.probes.items() if name in roll.enrolled or name in strangers}
+
+    def score(views: list[View]) -> Floats:
+        features = cascade.features([view.crop for view in views])
+        return np.column_stack([one.scores(features) for one in cascades])
+
+    return _best_of(Roll(roll.enrolled, probes), score, cascade.PASS)
+
+
+def _best_of(roll: Roll, score: Callable[[list[View]], Floats], threshold: float) -> Answers:
+    views = [view for _, view in _probes(roll)]
+    scores = np.full((len(views), len(roll.enrolled)), NO_FACE, np.float32)
+    if found := [view for view in views if view]:
+        scores[[view is not None for view in views]] = score(found)
+    named = np.where(scores.max(axis=1) >= threshold, scores.argmax(axis=1), NOBODY)
+    return Answers(_truth(roll), named, scores, threshold)
+
+
+def _probes(roll: Roll) -> list[tuple[str, View | None]]:
+    return [(name, view) for name, views in roll.probes.items() for view in views]
+
+
+def _truth(roll: Roll) -> NDArray[np.int_]:
+    numbers = {name: number for number, name in enumerate(roll.enrolled)}
+    return np.array([numbers.get(name, NOBODY) for name, _ in _probes(roll)], int)
+
+
+SHIPPED = "hybrid (shipped)"
+METHODS: dict[str, Method] = {
+    SHIPPED: Recipe(),
+    "hybrid with forest": Recipe(classifier=Classifier.FOREST),
+    "logistic alone": partial(classifier_alone, Classifier.LOGISTIC),
+    "forest alone": partial(classifier_alone, Classifier.FOREST),
+    f"centroid at {PUBLISHED_COSINE}": published_centroid,
+    "MACE and LBP": mace_lbp,
+}
+STEPS: dict[str, Method] = {
+    "no classifier": Recipe(classifier=None),
+    "no margin": Recipe(margin=False),
+    "no quality weights": Recipe(quality_weights=False),
+    "no mirror": Recipe(mirror=False),
+    "+ brightness": Recipe(brightness=True),
+    "+ augmentation": Recipe(augmentation=True),
+    "+ learned metric": Recipe(metric=True),
+    "+ adaptation": Recipe(adaptation=True),
+    "+ vote": Recipe(vote=True),
+}
