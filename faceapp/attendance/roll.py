@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from datetime import datetime
 from random import Random
 
-from django.db.models import Max
+from django.db.models import Max, QuerySet
 
 from faceapp.attendance.models import Mark, Method, Status, Wait
 from faceapp.attendance.services.marking import members_of
 from faceapp.courses.models import Lesson
 
+LATEST_SHOWN = 5
 SPOT_CHECK_SIZE = 5
 # How much likelier the spot check is to draw a mark that says less about who came.
 DOUBT = 4
@@ -51,6 +52,11 @@ def rows(lesson: Lesson) -> list[Row]:
 
 def counts(of: list[Row]) -> Counter[str]:
     return Counter(row.status or "unmarked" for row in of)
+
+
+def latest_arrivals(lesson: Lesson) -> QuerySet[Mark]:
+    here = lesson.marks.filter(status__in=[Status.PRESENT, Status.LATE], arrived_at__isnull=False)
+    return here.select_related("member__student").order_by("-arrived_at")[:LATEST_SHOWN]
 
 
 def last_change(lesson: Lesson) -> int:

@@ -37,7 +37,7 @@ def test_queries_do_not_grow_with_the_class(lesson, teacher, name, django_assert
     for member in add_members(lesson.course, 20):
         arrivals.arrive(lesson, member, timezone.now(), Method.CODE, Wait.FACE_CHECK)
     client = client_of(teacher)
-    with django_assert_max_num_queries(10):
+    with django_assert_max_num_queries(11):
         assert client.get(reverse(f"attendance:{name}", args=[lesson.pk])).status_code == 200
 
 

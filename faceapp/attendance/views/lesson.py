@@ -52,6 +52,7 @@ def _context(lesson: Lesson) -> dict[str, Any]:
         "rows": rows,
         "counts": roll.counts(rows),
         "waiting": [row for row in rows if row.status == Status.WAITING],
+        "latest": roll.latest_arrivals(lesson) if lesson.is_open else [],
         "join_requests": lesson.join_requests.select_related("student").order_by("arrived_at"),
     }
 

@@ -21,7 +21,7 @@ from faceapp.faces.state import state_of
 from faceapp.privacy.models import Erasure
 from faceapp.records import summaries
 
-LESSONS_SHOWN = 6
+LESSONS_SHOWN = 4
 AT_RISK_SHOWN = 5
 
 
