@@ -7,6 +7,7 @@ from django.core.management import BaseCommand
 
 BENCHMARKS: dict[str, str] = {
     "frames": "faceapp.evaluation.frames.command",
+    "pages": "faceapp.ops.bench.pages",
 }
 
 
