@@ -24,7 +24,7 @@ from faceapp.records.forms import PeriodForm, named
 from faceapp.records.register import UNMARKED, Period, Row
 
 STUDENTS_ON_SCREEN, LESSONS_ON_SCREEN = 50, 15
-STUDENTS_ON_PAPER, LESSONS_ON_PAPER = 100, 25
+STUDENTS_ON_PAPER, LESSONS_ON_PAPER = 100, 20
 
 
 @require_safe

@@ -89,7 +89,7 @@ def moodle_file(request: HttpRequest, lesson_id: int) -> HttpResponseBase:
 def _download(chunks: Iterator[bytes], name: str, kind: str) -> StreamingHttpResponse:
     # Under ASGI, Django would read a plain iterator to its end before sending anything.
     async def stream() -> AsyncIterator[bytes]:
-        while (chunk := await sync_to_async(next)(chunks, None)) is not None:
+        while (chunk := await sync_to_async(lambda: next(chunks, None))()) is not None:
             yield chunk
 
     disposition = content_disposition_header(True, f"{slugify(name, allow_unicode=True)}.{kind}")
