@@ -4,8 +4,8 @@ from enum import StrEnum
 
 from faceapp.vision.pose import Pose
 
-# Degrees from the resting pose. The mesh reads a real 30° turn as 20° or more, and a 30° nod as about 15°.
-TURN = 17.0
+# Degrees from the resting pose. The mesh reads a real 30° turn as 17° or more, and a 30° nod as about 15°.
+TURN = 15.0
 NOD = 8.0
 # Turning drags the mesh's pitch along, so a nod is read only near the middle.
 NOD_MAX_YAW = 13.0

@@ -1,0 +1,61 @@
+from random import Random
+
+import pytest
+
+from faceapp.evaluation.liveness import recording
+from faceapp.evaluation.liveness.student import Angles, Habits, Student
+from faceapp.evaluation.liveness.trials import CONDITIONS, Condition, Trials
+from faceapp.vision import packs
+from faceapp.vision.liveness.prompts import Prompt
+from faceapp.vision.pipeline import Pipeline
+
+CENTRE, LEFT, RIGHT, UP, DOWN = Prompt
+
+
+@pytest.fixture(scope="module")
+def trials(shared_data, models_dir):
+    return Trials(shared_data / "liveness", Pipeline(packs.OPEN, models_dir))
+
+
+def test_a_student_reacts_late_and_passes_through_the_poses_between(tmp_path):
+    student = Student(tmp_path, Random(0), Habits(reaction=(0.5, 0.5), speed=60))
+    student.see("left", 10)
+    assert [student.angles(now) for now in (10.4, 10.75, 12)] == [
+        Angles(0, 0),
+        Angles(0, -15),
+        Angles(0, -30),
+    ]
+    assert student.picture(12).name == "tilt+00_pan-30.jpg"
+
+
+def test_every_student_enrols_and_checks_in_at_the_first_attempt(trials):
+    assert [trials.live(Condition(), number)[0].failure for number in range(8)] == [None] * 8
+
+
+@pytest.mark.parametrize("name", CONDITIONS)
+def test_a_student_checks_in_under_hard_conditions(trials, name):
+    result = trials.live(CONDITIONS[name], 2)[-1]
+    assert result.failure is None
+    assert result.uploaded < 1.5e6
+
+
+@pytest.mark.parametrize("name", ["still", "flat", "swap", "impostor"])
+def test_the_attack_never_passes(trials, name):
+    assert all(trials.attack(name, None, number).failure for number in range(6))
+
+
+def test_five_photos_on_cue_pass_as_the_threat_model_says(trials):
+    assert trials.attack("five_photos", None, 5).failure is None
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        recording.Script((LEFT, UP, RIGHT, DOWN), (1, 1, 1, 1)),
+        recording.Script((LEFT, UP, DOWN, RIGHT, UP, DOWN), (0.3,) * 6),
+        recording.Script((UP, LEFT, RIGHT, LEFT, RIGHT, DOWN), (3.6, 1, 3.6, 3.6, 3.6, 3.6)),
+    ],
+    ids=str,
+)
+def test_a_fixed_recording_seldom_passes(script):
+    assert recording.pass_rate(script, 1000, Random(0)) <= 0.08

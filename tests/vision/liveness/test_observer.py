@@ -1,0 +1,125 @@
+from random import Random
+
+import cv2
+import numpy as np
+import pytest
+
+from faceapp.evaluation.liveness.camera import PLAIN, Camera, beside, film, read
+from faceapp.evaluation.liveness.paper import FLAT, Sheet
+from faceapp.evaluation.liveness.run import run
+from faceapp.evaluation.liveness.student import Angles, Student
+from faceapp.vision import packs
+from faceapp.vision.liveness.attempt import MIN_DEPTH, MIN_PASSIVE
+from faceapp.vision.liveness.observation import Hint
+from faceapp.vision.liveness.observer import Observer
+from faceapp.vision.liveness.outcome import Advice, Passed
+from faceapp.vision.liveness.prompts import Prompt
+from faceapp.vision.pictures import PictureError
+from faceapp.vision.pipeline import Pipeline
+
+
+@pytest.fixture(scope="module")
+def observe(models_dir):
+    return Observer(Pipeline(packs.OPEN, models_dir)).observe
+
+
+@pytest.fixture(scope="module")
+def sitting(shared_data):
+    return shared_data / "liveness/turns/11/2"
+
+
+def front_view(observe, frame):
+    found = observe(frame, Hint())[0].face
+    return observe(frame, Hint(1, found, found.pose, Prompt.CENTRE))
+
+
+def answer_to(observe, prompt, front_frame, frame):
+    first, front = front_view(observe, front_frame)
+    return observe(frame, Hint(2, first.face, first.face.pose, prompt), front)[0]
+
+
+def test_people_who_tuned_nothing_show_depth_in_wide_turns(observe, shared_data):
+    people = sorted(shared_data.glob("classmates/london/*/"))[:12]
+    depths = [
+        answer_to(observe, prompt, film(person / "smiling_front.jpg"), film(person / name)).depth
+        for person in people
+        for prompt in (Prompt.LEFT, Prompt.RIGHT)
+        for name in ("smiling_left_3quarter.jpg", "smiling_right_3quarter.jpg")
+    ]
+    assert sum(depth >= MIN_DEPTH for depth in depths if depth is not None) >= 0.9 * 2 * len(people)
+
+
+def test_rolled_prints_fool_the_landmarks_but_show_no_depth(observe, shared_data):
+    depths = []
+    for person in ("01", "05", "09"):
+        picture = Angles().picture(shared_data / "liveness/turns" / person / "2")
+        x, y, size, _ = observe(film(picture), Hint())[0].face.region
+        for radius, slant in [(FLAT, 0), (0.45, 0), (0.6, 0), (0.6, 90), (0.6, 45)]:
+            sheet = Sheet(read(picture), (x, y), radius * size, slant)
+            for prompt, yaw in [(Prompt.RIGHT, 45), (Prompt.LEFT, -45)]:
+                frames = (PLAIN.frame(sheet.seen(angle, 0)) for angle in (0, yaw))
+                depths.append(answer_to(observe, prompt, *frames).depth)
+    turned = [depth for depth in depths if depth is not None]
+    assert len(turned) >= 5
+    assert max(turned) < MIN_DEPTH
+
+
+def test_a_turn_does_not_count_once_the_front_view_has_expired(observe, sitting):
+    first, _ = front_view(observe, film(Angles().picture(sitting)))
+    seen, _ = observe(
+        film(Angles(0, 30).picture(sitting)), Hint(2, first.face, first.face.pose, Prompt.RIGHT)
+    )
+    assert (seen.depth, seen.evidence) == (0, None)
+
+
+def test_the_passive_models_tell_a_hand_held_print_from_its_owner(observe, shared_data):
+    def score(kind):
+        picture = min(shared_data.glob(f"liveness/sequences/{kind}/0005_00_00_01/*.jpg"))
+        return front_view(observe, film(picture))[0].evidence.passive
+
+    assert score("print") < MIN_PASSIVE < score("live")
+
+
+@pytest.mark.parametrize(
+    ("camera", "advice"),
+    [(Camera(light=0.15), Advice.DARK), (Camera(zoom=0.4), Advice.TOO_FAR), (Camera(blur=5), Advice.BLURRED)],
+)
+def test_a_poor_frame_names_its_flaw(observe, sitting, camera, advice):
+    assert observe(film(Angles().picture(sitting), camera), Hint())[0].face.flaw is advice
+
+
+@pytest.mark.parametrize(("scale", "faces"), [(0.45, 1), (1, 2)])
+def test_only_a_second_face_near_the_camera_is_counted(observe, sitting, scale, faces):
+    wide = cv2.copyMakeBorder(read(Angles().picture(sitting)), 0, 0, 0, 160, cv2.BORDER_REPLICATE)
+    both = beside(wide, read(Angles().picture(sitting.parent.parent / "13/2")), scale)
+    assert observe(PLAIN.frame(both), Hint())[0].faces == faces
+
+
+def test_a_face_elsewhere_in_the_frame_is_not_the_one_being_followed(observe, sitting):
+    image = cv2.copyMakeBorder(read(Angles().picture(sitting)), 0, 0, 0, 300, cv2.BORDER_REPLICATE)
+    last = observe(PLAIN.frame(image), Hint())[0].face
+    moved = PLAIN.frame(np.roll(image, 300, axis=1))
+    assert observe(moved, Hint())[0].face
+    assert observe(moved, Hint(1, last))[0].face is None
+
+
+def test_a_change_of_exposure_is_not_movement(observe, sitting):
+    picture = Angles().picture(sitting)
+    last = observe(film(picture), Hint())[0].face
+    assert observe(film(picture, Camera(light=0.8, noise=2)), Hint(1, last))[0].face == last
+
+
+def test_bytes_that_are_no_frame_are_refused(observe):
+    with pytest.raises(PictureError, match="not a JPEG"):
+        observe(b"GIF89a", Hint())
+
+
+def test_a_student_passes_on_onnxruntime_and_gives_the_same_face(observe, models_dir, sitting):
+    reference = Observer(Pipeline(packs.OPEN, models_dir, "cpu")).observe
+    same_person = packs.OPEN.thresholds.same_person
+    one, other = (
+        run(Student(sitting, Random(1)), each, same_person, Random(1), delay=0.1).outcome
+        for each in (observe, reference)
+    )
+    assert isinstance(other, Passed)
+    assert one.fused @ other.fused > 0.95
