@@ -9,6 +9,7 @@ from allauth.core.exceptions import ImmediateHttpResponse
 from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
 from django.contrib import messages
 from django.contrib.auth import authenticate
+from django.contrib.auth.hashers import check_password
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy as _
@@ -34,13 +35,22 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
     def is_open_for_signup(self, request: HttpRequest) -> bool:
         return False
 
-    def authenticate(self, request: HttpRequest, username: str, password: str, **others: str) -> Any:
+    def authenticate(self, request: HttpRequest, username: str, password: str) -> Any:
         if not guesses.PASSWORDS.take(request, username):
             raise self.validation_error("too_many_login_attempts")
         person = authenticate(request, username=username, password=password)
         if person:
             guesses.PASSWORDS.give_back(request, username)
         return person
+
+    def reauthenticate(self, user: User, password: str) -> bool:
+        if not guesses.OWN_PASSWORD.take(user.pk):
+            raise self.validation_error("too_many_login_attempts")
+        # Not `user.check_password`: it may upgrade the hash, which would end this very session.
+        is_right = check_password(password, user.password)
+        if is_right:
+            guesses.OWN_PASSWORD.give_back(user.pk)
+        return is_right
 
     def pre_login(self, request: HttpRequest, user: User, **kwargs: Any) -> Any:
         sessions.note_choice(request)

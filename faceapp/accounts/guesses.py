@@ -58,6 +58,7 @@ class Tries:
 
 PASSWORDS = Tries("password", browser=10, network=100, everyone=500)
 CODES = Tries("e-mailed code", browser=3, network=20, everyone=60)
+OWN_PASSWORD = Limit("own password", tries=10, period=timedelta(minutes=15))
 
 
 def remember_browser(request: HttpRequest, response: HttpResponse, person: User) -> None:

@@ -136,3 +136,18 @@ def test_a_session_left_open_cannot_add_a_password(db):
     client_of(person).post(reverse("accounts:password"), {"password": NEW})
     person.refresh_from_db()
     assert not person.has_password
+
+
+def test_a_session_left_open_gets_ten_guesses_at_the_password(outsider):
+    browser, page = client_of(outsider), reverse("account_reauthenticate")
+    for _ in range(guesses.OWN_PASSWORD.tries):
+        browser.post(reverse("accounts:password"), {"current": "wrong"})
+    assert "Too many tries" in browser.post(page, {"password": PASSWORD}).text
+    assert gets_in(new_browser(), outsider)
+
+
+def test_confirming_a_password_with_an_older_hash_keeps_the_session(outsider, settings):
+    settings.PASSWORD_HASHERS = real_settings.PASSWORD_HASHERS
+    browser = client_of(outsider)
+    assert browser.post(reverse("account_reauthenticate"), {"password": PASSWORD}).status_code == 302
+    assert who(browser) == outsider
