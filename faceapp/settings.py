@@ -209,6 +209,8 @@ CONTENT_SECURITY_POLICY = {
         "img-src": ["'self'", "data:", "blob:"],
         "object-src": ["'none'"],
         "base-uri": ["'none'"],
+        # Browsers apply this to a form's redirects too, and a provider's may lead anywhere.
+        "form-action": None if environment.OIDC_ISSUER else ["'self'"],
         "frame-ancestors": ["'none'"],
     }
 }

@@ -23,8 +23,9 @@ def private_pages(get_response: Handler) -> Handler:
 
 def school_time(get_response: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponse:
-        # Visitors are skipped so that the health check still answers while the database is down.
-        with timezone.override(School.current().time_zone if request.user.is_authenticated else None):
+        # The health check has to answer while the database is down.
+        signed_in = request.path != "/healthz" and request.user.is_authenticated
+        with timezone.override(School.current().time_zone if signed_in else None):
             return get_response(request)
 
     return middleware

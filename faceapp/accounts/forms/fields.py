@@ -7,6 +7,12 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 
+class ShowablePassword(forms.PasswordInput):
+    """Seeing it catches a slip as well as typing it twice does, with less typing on a phone."""
+
+    template_name = "accounts/showable_password.html"
+
+
 @cache
 def time_zones() -> list[tuple[str, str]]:
     places = sorted(name for name in available_timezones() if "/" in name and not name.startswith("Etc/"))
@@ -30,5 +36,7 @@ def new_password() -> forms.CharField:
         help_text=_("At least 10 characters. A few unrelated words are easy to remember and hard to guess."),
         strip=False,
         max_length=1000,
-        widget=forms.PasswordInput({"autocomplete": "new-password"}),
+        widget=ShowablePassword(
+            {"autocomplete": "new-password", "autocapitalize": "none", "spellcheck": "false"}
+        ),
     )

@@ -19,4 +19,4 @@ def invitation_sheet(request: HttpRequest, slips: list[Slip], back: str) -> Http
 
 def _qr_code(url: str) -> str:
     # Trying all eight masks would take most of the time of a large sheet.
-    return segno.make_qr(url, mask=2).png_data_uri(scale=1, border=4)
+    return segno.make_qr(url, mask=2).png_data_uri(scale=4, border=4)

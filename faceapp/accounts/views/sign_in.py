@@ -13,6 +13,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from faceapp.accounts import destination, sessions
+from faceapp.accounts.models import School
 
 
 def ways_in() -> dict[str, Any]:
@@ -22,7 +23,8 @@ def ways_in() -> dict[str, Any]:
 
 @login_not_required
 def sign_in(request: HttpRequest) -> HttpResponse:
-    response: HttpResponse = allauth.LoginView.as_view(extra_context=ways_in())(request)
+    context = {"school": School.current, **ways_in()}
+    response: HttpResponse = allauth.LoginView.as_view(extra_context=context)(request)
     destination.remember(request, response)
     return response
 
