@@ -18,10 +18,15 @@ from faceapp.accounts import destination, guesses, sessions, sockets
 from faceapp.accounts.models import User
 from faceapp.accounts.refusal import Refusal
 from faceapp.accounts.services import resets
+from faceapp.accounts.waiting import release_connection
 
 logger = logging.getLogger(__name__)
 
 PROOFS_OF_ADDRESS = {"account_confirm_login_code", "openid_connect_callback"}
+RECLAIMED = _(
+    "Someone else could have used your printed invitation, so its password no longer works. "
+    "If you used face check-in, please set it up again."
+)
 
 
 class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
@@ -57,7 +62,7 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
         if request.resolver_match and request.resolver_match.url_name in PROOFS_OF_ADDRESS:
             sessions.note_proof(request, user)
             if resets.reclaim(user):
-                messages.info(request, _("The password from your printed invitation no longer works."))
+                messages.info(request, RECLAIMED)
         return super().pre_login(request, user, **kwargs)
 
     def login(self, request: HttpRequest, user: User) -> None:
@@ -81,6 +86,7 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
             sockets.recheck(person_id)
 
     def send_mail(self, template_prefix: str, email: str, context: dict[str, Any]) -> None:
+        release_connection()
         try:
             super().send_mail(template_prefix, email, context)
         except OSError as error:

@@ -2,6 +2,8 @@ from threading import Lock
 
 from django.contrib.auth.hashers import Argon2PasswordHasher
 
+from faceapp.accounts.waiting import release_connection
+
 _one_at_a_time = Lock()
 
 
@@ -13,9 +15,11 @@ class Argon2Hasher(Argon2PasswordHasher):
     parallelism = 1
 
     def encode(self, password: str, salt: str) -> str:
+        release_connection()
         with _one_at_a_time:
             return super().encode(password, salt)
 
     def verify(self, password: str, encoded: str) -> bool:
+        release_connection()
         with _one_at_a_time:
             return super().verify(password, encoded)

@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 from typing import ClassVar
+from uuid import uuid4
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.postgres.functions import RandomUUID
@@ -46,7 +47,7 @@ class User(AbstractBaseUser):
     is_adult = models.BooleanField(_("adult"), default=False)
     is_active = models.BooleanField(_("can sign in"), default=True)
     # Ids are handed out again after a restore, so the list of erased accounts names them by this.
-    uuid = models.UUIDField(db_default=RandomUUID(), unique=True, editable=False)
+    uuid = models.UUIDField(default=uuid4, db_default=RandomUUID(), unique=True, editable=False)
     # Raising it signs the person out everywhere.
     session_epoch = models.PositiveIntegerField(default=0, editable=False)
     is_erased = models.BooleanField(default=False, editable=False)
@@ -105,6 +106,7 @@ class Invitation(models.Model):
     digest = models.CharField(max_length=64, unique=True)
     # A digest of the account as it was when invited, so that any use or change of it voids the code.
     account_state = models.CharField(max_length=64)
+    is_from_teacher = models.BooleanField(default=False)
     expires_at = models.DateTimeField()
 
     def __str__(self) -> str:

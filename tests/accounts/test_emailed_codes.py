@@ -10,7 +10,9 @@ from django.utils import timezone
 
 from faceapp.accounts import guesses
 from faceapp.accounts.services import invitations, people
+from faceapp.faces.services.permits import permit
 from faceapp.ops.ports import free_port
+from tests.support import faces
 from tests.support.cast import client_of
 from tests.support.sign_in import make_newcomer, new_browser, who
 
@@ -120,14 +122,25 @@ def test_a_forgotten_password_is_replaced_soon_after_a_code(inbox, student):
     assert who(browser).check_password(NEW)
 
 
-def test_the_owners_first_code_shuts_out_a_teacher_who_used_their_invitation(inbox, teacher):
+def test_the_owners_first_code_shuts_out_a_teacher_who_used_their_invitation(inbox):
     person = make_newcomer()
-    [slip] = invitations.issue([person])
+    [slip] = invitations.issue([person], from_teacher=True)
     teachers, owners = client_of(invitations.accept(slip.code, NEW)), new_browser()
+    faces.enrol(person)
     owners.post(REQUEST, {"email": person.email})
     owners.post(CONFIRM, {"code": inbox.code()})
     assert (who(owners), who(teachers)) == (person, None)
     assert not who(owners).has_password
+    assert permit(person) is None
+
+
+def test_a_code_leaves_the_password_from_an_administrators_invitation(inbox):
+    [slip] = invitations.issue([make_newcomer()])
+    browser = new_browser()
+    client_of(invitations.accept(slip.code, NEW))
+    browser.post(REQUEST, {"email": slip.person.email})
+    browser.post(CONFIRM, {"code": inbox.code()})
+    assert who(browser).check_password(NEW)
 
 
 def test_a_mail_server_that_is_down_is_named(inbox, settings):

@@ -3,6 +3,7 @@ from datetime import timedelta
 import pytest
 import time_machine
 from django.contrib.auth.hashers import check_password, make_password
+from django.db import connection
 from django.test import Client
 from django.urls import reverse
 from django.utils import timezone
@@ -151,3 +152,9 @@ def test_confirming_a_password_with_an_older_hash_keeps_the_session(outsider, se
     browser = client_of(outsider)
     assert browser.post(reverse("account_reauthenticate"), {"password": PASSWORD}).status_code == 302
     assert who(browser) == outsider
+
+
+def test_a_sign_in_waits_for_its_turn_without_a_database_connection(transactional_db, settings):
+    settings.PASSWORD_HASHERS = real_settings.PASSWORD_HASHERS
+    make_user("Ana").check_password(PASSWORD)
+    assert connection.connection is None

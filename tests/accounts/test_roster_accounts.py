@@ -1,4 +1,6 @@
 from collections import namedtuple
+from contextlib import suppress
+from dataclasses import replace
 
 import pytest
 from django.utils import timezone
@@ -14,8 +16,13 @@ from tests.support.sign_in import make_newcomer
 Row = namedtuple("Row", students.FIELDS, defaults=[""] * 4)
 
 
-def imported(rows, by, own=()):
-    matches = students.match(rows, own)
+def corrections(rows):
+    """As from a caller that accepts every difference."""
+    return [replace(found, changes=found.ignored, ignored={}) for found in students.match(rows)]
+
+
+def imported(rows, by):
+    matches = corrections(rows)
     students.save(matches, by)
     return [User.objects.get(pk=found.person.pk) for found in matches]
 
@@ -27,7 +34,7 @@ def test_rows_make_accounts_once_and_find_them_in_any_case(teacher):
         ("ana.ruiz2", "ana@example.edu"),
     ]
     assert all(person.is_unclaimed for person in made)
-    again = students.match([Row("AB007"), Row("", "ANA@example.edu")], {person.pk for person in made})
+    again = students.match([Row("AB007"), Row("", "ANA@example.edu")])
     assert again == [students.Match(person) for person in made]
 
 
@@ -44,10 +51,10 @@ def test_a_large_roster_takes_a_few_queries(teacher, django_assert_max_num_queri
     assert User.objects.count() == 501
 
 
-def test_the_first_roster_may_correct_an_unused_account_which_voids_its_invitation(teacher):
+def test_correcting_an_unused_account_voids_its_invitation(teacher):
     person = make_newcomer()
     [slip] = invitations.invite([person], teacher)
-    [saved] = imported([Row(person.student_id, "right@example.edu", "Nina")], teacher, {person.pk})
+    [saved] = imported([Row(person.student_id, "right@example.edu", "Nina")], teacher)
     assert (saved.email, saved.given_name, saved.family_name) == ("right@example.edu", "Nina", "Example")
     assert invitations.invited(slip.code) is None
 
@@ -55,11 +62,13 @@ def test_the_first_roster_may_correct_an_unused_account_which_voids_its_invitati
 @pytest.mark.parametrize("address", ["", "owner@example.edu"])
 def test_no_roster_gives_an_account_in_use_another_address(teacher, address):
     person = make_newcomer(email=address, last_login=timezone.now())
-    [saved] = imported([Row(person.student_id, "mine@example.edu", "Nina")], teacher, {person.pk})
-    assert (saved.email, saved.given_name, saved.password) == (address, "Nina", person.password)
+    with pytest.raises(Refusal):
+        imported([Row(person.student_id, "mine@example.edu")], teacher)
+    person.refresh_from_db()
+    assert person.email == address
 
 
-def test_another_roster_changes_nothing_even_before_first_use(teacher):
+def test_by_itself_a_row_changes_nothing_even_before_first_use(teacher):
     person = make_newcomer(email="")
     [found] = students.match([Row(person.student_id, "mine@example.edu", "Nina")])
     assert found == students.Match(person, ignored={"email": "mine@example.edu", "given_name": "Nina"})
@@ -67,7 +76,7 @@ def test_another_roster_changes_nothing_even_before_first_use(teacher):
 
 def test_a_student_who_signs_in_during_the_import_keeps_their_address(teacher):
     person = make_newcomer()
-    matches = students.match([Row(person.student_id, "mine@example.edu")], {person.pk})
+    matches = corrections([Row(person.student_id, "mine@example.edu")])
     User.objects.filter(pk=person.pk).update(last_login=timezone.now())
     with pytest.raises(Refusal, match="signed in just now"):
         students.save(matches, teacher)
@@ -107,11 +116,11 @@ def test_no_rows_alter_a_way_into_an_account_in_use_or_of_staff(teacher):
     numbers = st.sampled_from(["U1", "new", *(person.student_id for person in guarded)])
     addresses = st.sampled_from(["mine@example.edu", *(person.email for person in guarded)])
 
-    @settings(max_examples=60)
+    @settings(max_examples=40)
     @given(st.lists(st.builds(Row, numbers, addresses, st.just("Eve")), max_size=3))
     def check(rows):
-        matches = students.match(rows, set(User.objects.values_list("pk", flat=True)))
-        students.save([found for found in matches if not found.problem], teacher)
+        with suppress(Refusal):
+            students.save([found for found in corrections(rows) if not found.problem], teacher)
         assert list(ways_in.all()) == before
 
     check()

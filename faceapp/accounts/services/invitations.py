@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from django.conf import settings
+from django.contrib.auth.hashers import make_password
 from django.db import transaction
 from django.urls import reverse
 from django.utils import timezone
@@ -48,16 +49,23 @@ def invite(people: Iterable[User], by: User) -> list[Slip]:
     if not students:
         raise Refusal(_("None of these students needs an invitation."))
     record("account.invited", actor=by, people=[person.pk for person in students])
-    return issue(students)
+    return issue(students, from_teacher=not by.is_administrator)
 
 
-def issue(people: list[User], lifetime: timedelta = LIFETIME) -> list[Slip]:
+def issue(people: list[User], lifetime: timedelta = LIFETIME, *, from_teacher: bool = False) -> list[Slip]:
     """For callers that have decided that these people may be given a way in."""
     expires_at = timezone.now() + lifetime
     slips = [Slip(person, _new_code(), expires_at) for person in people]
     Invitation.objects.filter(person__in=people).delete()
     Invitation.objects.bulk_create(
-        Invitation(slip.person.pk, _digest(slip.code), _state(slip.person), expires_at) for slip in slips
+        Invitation(
+            person=slip.person,
+            digest=_digest(slip.code),
+            account_state=_state(slip.person),
+            is_from_teacher=from_teacher,
+            expires_at=expires_at,
+        )
+        for slip in slips
     )
     return slips
 
@@ -69,18 +77,18 @@ def invited(code: str) -> User | None:
     return invitation.person if invitation and invitation.account_state == _state(invitation.person) else None
 
 
-@transaction.atomic
 def accept(code: str, password: str) -> User:
-    # Of two who race with one code, the second waits here and then finds it spent.
-    User.objects.select_for_update(no_key=True).filter(invitation__digest=_digest(code)).first()
-    person = invited(code)
-    if person is None:
-        raise Refusal(_("This invitation was used or has run out. Ask for a new one."))
-    person.invitation.delete()
-    person.password_is_from_teacher = person.is_unclaimed
-    person.set_password(password)
-    person.save(update_fields=["password", "password_is_from_teacher"])
-    record("account.invitation_accepted", actor=person, subject=person)
+    hashed = make_password(password)
+    with transaction.atomic():
+        # Of two who race with one code, the second waits here and then finds it spent.
+        User.objects.select_for_update(no_key=True).filter(invitation__digest=_digest(code)).first()
+        person = invited(code)
+        if person is None:
+            raise Refusal(_("This invitation was used or has run out. Ask for a new one."))
+        person.password, person.password_is_from_teacher = hashed, person.invitation.is_from_teacher
+        person.save(update_fields=["password", "password_is_from_teacher"])
+        person.invitation.delete()
+        record("account.invitation_accepted", actor=person, subject=person)
     return person
 
 

@@ -36,7 +36,7 @@ def hand_over(person: User, by: User | None) -> None:
     if person.is_in_use:
         mail.notify(person.email, "reset", person=person, by=by)
     record("account.reset", actor=by, subject=person)
-    import_string(settings.END_FACE_CONSENT)(person, by)
+    _end_face_consent(person, by)
     end_access(person)
 
 
@@ -54,6 +54,7 @@ def reclaim(person: User) -> bool:
     if not person.password_is_from_teacher:
         return False
     _end_password(person)
+    _end_face_consent(person, by=person)
     record("account.reclaimed", actor=person, subject=person)
     return True
 
@@ -70,6 +71,10 @@ def end_sessions(person: User) -> None:
     person.session_epoch += 1
     person.save(update_fields=["session_epoch"])
     sockets.recheck(person.pk)
+
+
+def _end_face_consent(person: User, by: User | None) -> None:
+    import_string(settings.END_FACE_CONSENT)(person, by)
 
 
 def _end_password(person: User) -> None:

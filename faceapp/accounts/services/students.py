@@ -1,7 +1,7 @@
 """Find or create the accounts behind the rows of a roster."""
 
 import secrets
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -41,11 +41,11 @@ class Match:
     problem: str = ""
 
 
-def match(rows: Sequence[Row], own: Container[int] = ()) -> list[Match]:
+def match(rows: Sequence[Row]) -> list[Match]:
     """One match for each row, by student number or address. Writes nothing.
 
-    `own` holds the ids of the accounts that this roster was the first to list. Only their names follow
-    the rows, and their numbers and addresses only until first use: a new address is a new way in.
+    Differences from an existing account start as `ignored`; the caller makes `changes` of those that its
+    teacher may correct. `save` still refuses a new number or address, a new way in, for an account in use.
     """
     known = User.objects.alias(number=Upper("student_id")).filter(
         Q(number__in={row.student_id.upper() for row in rows} - {""})
@@ -63,7 +63,9 @@ def match(rows: Sequence[Row], own: Container[int] = ()) -> list[Match]:
         keys = {person.pk, row.student_id.upper(), values["email"]} - {None, ""}
         problem = _problem(person, row, addressed, is_repeat=not seen.isdisjoint(keys))
         seen |= keys
-        matches.append(Match(person, problem=problem) if problem else _compare(person, values, own))
+        matches.append(
+            Match(person, ignored={} if problem else _differences(person, values), problem=problem)
+        )
     return matches
 
 
@@ -78,15 +80,12 @@ def _problem(person: User, row: Row, addressed: User | None, is_repeat: bool) ->
     return ""
 
 
-def _compare(person: User, values: dict[str, str], own: Container[int]) -> Match:
-    found = Match(person)
-    for name, value in values.items():
-        current = getattr(person, name)
-        if not value or value == current or (name in WAYS_IN and value.upper() == current.upper()):
-            continue
-        allowed = person.pk in own and (name not in WAYS_IN or person.is_unclaimed)
-        (found.changes if allowed else found.ignored)[name] = value
-    return found
+def _differences(person: User, values: dict[str, str]) -> dict[str, str]:
+    def differs(name: str, value: str) -> bool:
+        current: str = getattr(person, name)
+        return value.upper() != current.upper() if name in WAYS_IN else value != current
+
+    return {name: value for name, value in values.items() if value and differs(name, value)}
 
 
 def save(matches: Sequence[Match], by: User) -> None:

@@ -51,7 +51,7 @@ def person(request: HttpRequest, person_id: int) -> HttpResponse:
         messages.success(request, _("Saved."))
         steps_down = person == by and not (form.instance.is_administrator and form.instance.is_active)
         return redirect("dashboard:home" if steps_down else request.path)
-    context = {"person": person, "form": form, "must_confirm": must_confirm}
+    context = {"person": person, "form": form, "must_confirm": must_confirm, "school": School.current()}
     return render(request, "accounts/person.html", context | {"has_second_factor": is_mfa_enabled(person)})
 
 
