@@ -4,11 +4,10 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from django.conf import settings
 from django.core.management import CommandError
 
 from faceapp.evaluation.liveness.student import missing_pictures, sittings
-from faceapp.vision import packs, weights
+from faceapp.vision import weights
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -28,6 +27,6 @@ def run(options: dict[str, Any]) -> dict[str, Any]:
         raise CommandError(f"{folder / 'turns'} must hold two or more people, each with the folders 1 and 2.")
     if missing := missing_pictures([*people, *(sitting.with_name("1") for sitting in people)]):
         raise CommandError(f"{missing[0]} is missing: each sitting needs every pose.")
-    pack = packs.choose(settings.PACK, settings.MODELS_DIR, terms_accepted=settings.ACCEPT_INSIGHTFACE_TERMS)
-    weights.require(pack.weights, settings.MODELS_DIR)
-    return measure(folder, pack, settings.MODELS_DIR, settings.PROVIDER, attempts, jobs)
+    workers = options["workers"]
+    weights.require(workers.pack.weights, workers.models_dir)
+    return measure(workers, folder, attempts, jobs)

@@ -42,7 +42,7 @@ class Sheet:
         source = unrolled @ slant[:2, :2].T + self.crest
         source = cv2.resize(source.astype(np.float32), (width, height))
         # Repeating the edge hides the sheet's border, as an attacker would wish.
-        seen = cv2.remap(self.picture, *cv2.split(source), cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+        seen = cv2.remap(self.picture, source, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
         beside = cv2.resize(reach, (width, height)) < 0
         seen[beside] = self.picture[0, 0]
-        return seen
+        return np.asarray(seen, np.uint8)

@@ -13,31 +13,27 @@ from typing import Any
 
 from faceapp.evaluation.liveness import recording
 from faceapp.evaluation.liveness.trials import ATTACKS, CONDITIONS, Condition, Result, Trials
+from faceapp.evaluation.workers import Workers, _follow_parent
 from faceapp.vision.liveness.attempt import MIN_PASSIVE
-from faceapp.vision.packs import Pack
-from faceapp.vision.pipeline import Pipeline
 
 Figures = dict[str, Any]
-Setup = tuple[Path, Pack, Path, str]
 
 ATTEMPTS_PER_LESSON = 3
 # A share near 5% needs more attempts than a zero does. The conditions are a side check.
 SHARES = {"recording": 2, "five_photos": 0.1, "conditions": 0.125}
 
 
-def measure(
-    folder: Path, pack: Pack, models_dir: Path, provider: str, attempts: int, jobs: int | None
-) -> Figures:
-    setup = folder, pack, models_dir, provider
-    with ProcessPoolExecutor(jobs, get_context("spawn")) as pool:
+def measure(workers: Workers, folder: Path, attempts: int, jobs: int | None) -> Figures:
+    with ProcessPoolExecutor(jobs, get_context("spawn"), _follow_parent) as pool:
+        call = partial(_call, workers, folder)
 
         def each(name: str, method: Callable[..., Any], *arguments: Any, share: float = 1) -> list[Any]:
             sys.stderr.write(f"Trying {name}\n")
             numbers = range(max(1, round(attempts * share)))
-            return list(pool.map(partial(_call, setup, method, *arguments), numbers, chunksize=4))
+            return list(pool.map(partial(call, method, *arguments), numbers, chunksize=4))
 
         search = pool.submit(recording.best_script, Random(0), attempts)
-        passive = pool.submit(_call, setup, Trials.passive_scores)
+        passive = pool.submit(call, Trials.passive_scores)
         live = _live(each("live", Trials.live, Condition()))
         conditions = {
             name: _live(each(name, Trials.live, condition, share=SHARES["conditions"]))
@@ -63,12 +59,12 @@ def measure(
 
 
 @cache
-def _trials(folder: Path, pack: Pack, models_dir: Path, provider: str) -> Trials:
-    return Trials(folder, Pipeline(pack, models_dir, provider))
+def _trials(workers: Workers, folder: Path) -> Trials:
+    return Trials(folder, workers.pipeline)
 
 
-def _call(setup: Setup, method: Callable[..., Any], *arguments: Any) -> Any:
-    return method(_trials(*setup), *arguments)
+def _call(workers: Workers, folder: Path, method: Callable[..., Any], *arguments: Any) -> Any:
+    return method(_trials(workers, folder), *arguments)
 
 
 def _count(results: Sequence[Result]) -> Figures:

@@ -156,8 +156,9 @@ class Trials:
         failure: str | None = None
         if isinstance(finished.outcome, Failed):
             failure = finished.outcome.reason.value
-        elif claimed and not (template := self._template(claimed)):
+        elif claimed and (template := self._template(claimed)):
+            accepted = matching.verify(template, finished.outcome.fused, self._thresholds).accepted
+            failure = None if accepted else NOT_MATCHED
+        elif claimed:
             failure = NOT_ENROLLED
-        elif claimed and not matching.verify(template, finished.outcome.fused, self._thresholds).accepted:
-            failure = NOT_MATCHED
         return Result(failure, finished.seconds, finished.uploaded)

@@ -87,7 +87,7 @@ def _spread(points: Floats, shifts: Floats) -> Floats:
 
 
 def _sample(values: np.ndarray, places: Floats) -> np.ndarray:
-    return cv2.remap(values, *cv2.split(places), cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    return cv2.remap(values, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
 
 def _carry(mesh: Mesh, matrix: Floats) -> Floats:

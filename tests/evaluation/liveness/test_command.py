@@ -1,9 +1,13 @@
+import json
 import shutil
 
 import pytest
-from django.core.management import CommandError
+from django.core.management import CommandError, call_command
 
-from faceapp.evaluation.liveness import command
+
+def evaluate(capsys, folder):
+    call_command("evaluate", "liveness", str(folder), "--attempts=2", "--jobs=1", "--json")
+    return capsys.readouterr().out
 
 
 @pytest.fixture
@@ -13,8 +17,8 @@ def two_people(shared_data, tmp_path):
     return tmp_path
 
 
-def test_the_report_has_every_case(two_people, models_dir):
-    report = command.run({"folder": two_people, "attempts": 2, "jobs": 1})
+def test_the_report_has_every_case(two_people, models_dir, capsys):
+    report = json.loads(evaluate(capsys, two_people))
     assert (report["live"]["tried"], report["live"]["passed"]) == (2, 2)
     assert report["live"]["median_seconds"] > 3
     assert list(report["attacks"]) == ["still", "flat", "swap", "impostor", "recording", "slideshow"]
@@ -22,13 +26,13 @@ def test_the_report_has_every_case(two_people, models_dir):
     assert [report["passive"][key] for key in ("apcer", "bpcer", "hter")] == [0, 0, 0]
 
 
-def test_a_folder_without_people_is_refused(tmp_path):
+def test_a_folder_without_people_is_refused(tmp_path, capsys):
     with pytest.raises(CommandError, match="two or more people"):
-        command.run({"folder": tmp_path, "attempts": 2, "jobs": 1})
+        evaluate(capsys, tmp_path)
 
 
-def test_a_missing_pose_is_named(tmp_path):
+def test_a_missing_pose_is_named(tmp_path, capsys):
     for person in "ab":
         (tmp_path / "turns" / person / "2").mkdir(parents=True)
     with pytest.raises(CommandError, match=r"a/2/tilt-30_pan-45\.jpg is missing"):
-        command.run({"folder": tmp_path, "attempts": 2, "jobs": 1})
+        evaluate(capsys, tmp_path)
