@@ -20,7 +20,7 @@ logger = logging.getLogger(__name__)
 def signed_in_user(scope: Mapping[str, Any]) -> User | None:
     """The person as they are now, or None after sign-out, expiry, a new password or deactivation."""
     session = SessionStore(scope["session"].session_key)
-    person = User.objects.filter(pk=session.get(SESSION_KEY), is_active=True).first()
+    person = User.objects.filter(pk=session.get(SESSION_KEY, 0), is_active=True).first()
     if person and constant_time_compare(session.get(HASH_SESSION_KEY, ""), person.get_session_auth_hash()):
         return person
     return None
