@@ -18,8 +18,8 @@ def text(policy: Policy) -> str:
     paragraphs = [
         _(
             "It is your choice\n"
-            "You can check in to lessons with your face, so that nobody else can do it for you. "
-            "If you say no, you use the room code instead, and it counts just the same."
+            "You can check in to lessons with your face, which makes it hard for anyone to do it for you. "
+            "If you say no, you use the room code instead. Your teacher may confirm it, and it counts the same."
         ),
         _(
             "What is kept\n"
@@ -30,7 +30,7 @@ def text(policy: Policy) -> str:
         _(
             "For how long\n"
             "Your template is deleted %(retention)s days after you agree, after %(unused)s days without use, "
-            "or when you leave your last course (at the latest %(grace)s days after it ends). You can "
+            "or when you leave your last course (or %(grace)s days after it ends). You can "
             "withdraw at any time under “My data”, which deletes it at once. Your attendance marks stay."
         ),
         _("Who is responsible\n%(controller)s. For questions or complaints: %(contact)s"),

@@ -19,11 +19,6 @@ def path() -> Path:
     return Path(settings.DATA_DIR) / "erased-accounts.txt"
 
 
-def start() -> None:
-    """Make sure that there is a list, even before the database has its tables."""
-    _append([])
-
-
 def read() -> dict[UUID, bool]:
     """Each erased account, and whether its name was kept. An anonymised one never gets its name back."""
     entries: dict[UUID, bool] = {}
@@ -35,13 +30,13 @@ def read() -> dict[UUID, bool]:
 def is_complete() -> bool:
     """Whether the file is the one that this database wrote to, and so has every later erasure."""
     known = ErasureList.objects.first()
-    return known.heading in _text() if known else path().exists()
+    return known is not None and known.heading in _text()
 
 
 def bring_up_to_date() -> None:
     """Add the database's erasures that the file lacks. From then on, backups know the file."""
     lines = []
-    if not (ErasureList.objects.exists() and is_complete()):
+    if not is_complete():
         heading = f"# Erased accounts, list {uuid4().hex}"
         ErasureList.objects.update_or_create(pk=1, defaults={"heading": heading})
         lines.append(heading)

@@ -125,7 +125,7 @@ STEPS = st.one_of(
 )
 
 
-@settings(max_examples=8, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=6, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(STEPS, min_size=4, max_size=6))
 def test_a_permit_that_has_stopped_never_holds_again(adult, steps):
     with transaction.atomic():

@@ -1,3 +1,4 @@
+import re
 import stat
 
 import pytest
@@ -10,6 +11,7 @@ from faceapp.accounts.refusal import Refusal
 from faceapp.attendance.models import Mark
 from faceapp.courses.models import Member
 from faceapp.faces.models import Template
+from faceapp.faces.services import consents
 from faceapp.privacy import erased, erasure, tasks
 from faceapp.privacy.models import Erasure
 from faceapp.privacy.rule import Keep
@@ -67,6 +69,13 @@ def test_nothing_in_the_database_names_an_erased_person(student, administrator, 
     assert [rule.key for rule in RULES if rule.rows(student) and not isinstance(rule.erase, Keep)] == []
 
 
+def test_after_a_withdrawal_no_table_holds_a_vector(student, full_life):
+    many_numbers = re.compile(r"(-?0\.\d+, ?){8}")
+    assert many_numbers.search(whole_database())
+    consents.withdraw(student)
+    assert not many_numbers.search(whole_database())
+
+
 def test_the_register_keeps_its_marks_and_expects_them_no_more(student, administrator, lesson, full_life):
     erasure.erase(student, administrator)
     assert Mark.objects.get().member.student == student
@@ -113,6 +122,7 @@ def test_a_restore_repeats_later_erasures_once(student, classmate, administrator
 
 
 def test_a_restore_spares_whoever_got_the_same_id(outsider, administrator):
+    tasks.sweep()
     erase_and_restore(outsider, administrator)
     reused = outsider.pk
     outsider.delete()
@@ -125,7 +135,7 @@ def test_a_restore_says_when_the_list_is_gone_even_if_another_was_begun(db):
     assert erasure.repeat() == 0
     erased.path().unlink()
     assert erasure.repeat() is None
-    erased.start()
+    erased.path().write_text("# Erased accounts, on another machine")
     assert erasure.repeat() is None
 
 

@@ -55,7 +55,7 @@ def issue(guardians: Sequence[Guardian], by: User) -> list[Letter]:
     Guardian.objects.bulk_create([each for each in guardians if each.pk is None])
     letters = []
     for guardian in guardians:
-        token = secrets.token_urlsafe(18)
+        token = secrets.token_hex(12)
         link = GuardianLink(
             guardian=guardian, digest=digest(token), agree_until=timezone.now() + TIME_TO_AGREE
         )

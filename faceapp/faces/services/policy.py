@@ -38,8 +38,8 @@ def turn_on(policy: Policy, by: User | None, *, material: bool = False) -> Polic
         )
         audit.record("notice.published", actor=by, version=policy.notice.version, material=material)
     policy.save()
-    if not before.enabled:
-        audit.record("faces.turned_on", actor=by)
+    action = "faces.terms_changed" if before.enabled else "faces.turned_on"
+    audit.record(action, actor=by, assessed=True, class_photos=policy.class_photos)
     if material:
         live.stop_attempts(live.EVERYONE)
     return policy

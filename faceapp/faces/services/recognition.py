@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from faceapp.courses.models import Lesson, Member
 from faceapp.faces import pack, vectors
-from faceapp.faces.models import FaceUse, Purpose, Template, Use
+from faceapp.faces.models import Consent, FaceUse, Purpose, Template, Use
 from faceapp.faces.services import permits
 from faceapp.faces.services.permits import ConsentEnded, Permit
 from faceapp.vision import matching, templates
@@ -39,11 +39,8 @@ def gallery(lesson: Lesson) -> Identifier[Permit]:
     It is read afresh for each attempt or photo, so no worker has a copy for a withdrawal to miss.
     """
     students = Member.objects.expected_at(lesson).values("student")
-    consents = dict(permits.enrolled(Use.IDENTIFY).filter(person__in=students).values_list("person", "pk"))
-    current = pack.current()
-    known = vectors.load(Template.objects.filter(person__in=consents, model_id=current.model_id))
-    named = {Permit(person, consents[person], Use.IDENTIFY.value): each for person, each in known.items()}
-    return Identifier(named, current.thresholds)
+    consents = Consent.objects.allowing([Use.IDENTIFY]).filter(person__in=students)
+    return Identifier(vectors.load(consents, Use.IDENTIFY.value), pack.current().thresholds)
 
 
 def record_use(permit: Permit, purpose: Purpose, lesson: Lesson, *, matched: bool = True) -> bool:
@@ -79,7 +76,7 @@ def adapt(permit: Permit, probe: Vector) -> None:
 
 
 def _template(permit: Permit) -> templates.Template:
-    own = vectors.load(Template.objects.filter(person=permit.person_id, model_id=pack.current().model_id))
+    own = vectors.load(Consent.objects.filter(pk=permit.consent_id), permit.use)
     if not own:
         raise ConsentEnded(_("Your face is not set up for check-in. Set it up again under “My data”."))
-    return own[permit.person_id]
+    return own[permit]

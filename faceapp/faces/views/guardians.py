@@ -3,6 +3,7 @@
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required
+from django.core.paginator import Paginator
 from django.db.models import Exists, Max, OuterRef
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -61,14 +62,11 @@ def of_course(request: HttpRequest, course_id: int) -> HttpResponse:
     minors = User.objects.filter(
         pk__in=expiry.places().filter(course=course).values("student"), is_adult=False
     )
-    minors = minors.order_by("family_name", "given_name")
+    minors = minors.order_by("family_name", "given_name", "pk")
     if request.method == "POST":
         return _letters(request, guardians.issue([Guardian(child=child) for child in minors], user))
-    return render(
-        request,
-        "faces/class_letters.html",
-        {"course": course, "minors": minors if guardians.needed() else []},
-    )
+    page = Paginator(minors if guardians.needed() else minors.none(), 50).get_page(request.GET.get("page"))
+    return render(request, "faces/class_letters.html", {"course": course, "page": page})
 
 
 def _hand_out(request: HttpRequest, guardian: Guardian, by: User) -> HttpResponse:
