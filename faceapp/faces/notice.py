@@ -19,7 +19,7 @@ def text(policy: Policy) -> str:
         _(
             "It is your choice\n"
             "You can check in to lessons with your face, which makes it hard for anyone to do it for you. "
-            "If you say no, you use the room code instead. Your teacher may confirm it, and it counts the same."
+            "If you say no, you use the room code instead. A teacher may confirm it, and it counts the same."
         ),
         _(
             "What is kept\n"

@@ -162,3 +162,11 @@ def test_an_administrator_cancels_a_link_that_reached_the_wrong_person(child, ad
     client_of(administrator).post(url, {"cancel": ""})
     assert not Template.objects.exists()
     assert Client().get(links[0]).status_code == 404
+
+
+def test_an_administrator_passes_on_an_objection_made_by_letter(child, teacher, administrator, enrolled):
+    url = reverse("faces:change_guardian", args=[child.guardians.get(name="").pk])
+    assert client_of(teacher).post(url, {"object": ""}).status_code == 404
+    client_of(administrator).post(url, {"object": ""})
+    assert not Template.objects.exists()
+    assert state_of(child) == State.DECLINED

@@ -115,12 +115,15 @@ def agree(link: GuardianLink, name: str, uses: Collection[str], version: int) ->
 
 
 @transaction.atomic
-def object_to(guardian: Guardian) -> None:
-    """End the child's consent, and refuse another until this guardian takes the objection back."""
+def object_to(guardian: Guardian, by: User | None = None) -> None:
+    """End the child's consent, and refuse another until this guardian takes the objection back.
+
+    `by` is the administrator who passes on an objection made by letter or in person.
+    """
     _lock_minor(guardian.child)
     if Guardian.objects.filter(pk=guardian.pk, objected_at=None).update(objected_at=timezone.now()):
-        consents.end(guardian.child, Ending.OBJECTED)
-        audit.record("guardian.objected", subject=guardian.child, guardian=guardian.pk)
+        consents.end(guardian.child, Ending.OBJECTED, by)
+        audit.record("guardian.objected", actor=by, subject=guardian.child, guardian=guardian.pk)
 
 
 @transaction.atomic

@@ -60,7 +60,8 @@ def turn_off(by: User) -> int:
     policy = lock()
     policy.enabled = False
     policy.save(update_fields=["enabled"])
-    # The update waits for each consent's lock, so the delete sees whatever was being written.
+    # Wait for whatever is being written, in the order in which a class photo takes the same locks.
+    list(Consent.objects.live().own().order_by("person_id").select_for_update(no_key=True).values("pk"))
     ended = Consent.objects.live().update(ended_at=timezone.now(), ending=Ending.TURNED_OFF)
     deleted = Template.objects.only("pk").delete()[1].get(Template._meta.label, 0)
     audit.record("faces.turned_off", actor=by, consents=ended, templates=deleted)

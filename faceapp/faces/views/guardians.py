@@ -48,10 +48,14 @@ def change(request: HttpRequest, guardian_id: int) -> HttpResponse:
     """Only for administrators, since a new link for a known guardian can take back their objection."""
     user = administrator(request)
     guardian = get_object_or_404(Guardian, pk=guardian_id)
-    if "cancel" not in request.POST:
+    if "cancel" in request.POST:
+        guardians.cancel(guardian, user)
+        messages.success(request, _("That link no longer works, and its answer no longer counts."))
+    elif "object" in request.POST:
+        guardians.object_to(guardian, user)
+        messages.success(request, _("The objection is recorded, and any face template is deleted."))
+    else:
         return _hand_out(request, guardian, user)
-    guardians.cancel(guardian, user)
-    messages.success(request, _("That link no longer works, and its answer no longer counts."))
     return redirect("faces:guardians", guardian.child_id)
 
 
