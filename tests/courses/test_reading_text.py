@@ -308,6 +308,8 @@ def test_one_line_of_addresses_is_a_list():
         (b"PK\x03\x04 cut short", "damaged"),
         (f'{HEADER}{ZOE_ROW}1,,"Anouk,Dijk\n{ANOUK_ROW}'.encode(), "Line 3: a quotation mark"),
         (b"x" * (10 * 1024 * 1024 + 1), "larger than 10 MB"),
+        (b"\n" * 2_000_000, "more than 100,000 rows"),
+        (b"\n" * 200_000, "empty"),
         (b"ID\n" + b"1234\n" * 100_001, "more than 100,000 rows"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

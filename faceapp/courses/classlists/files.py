@@ -17,10 +17,19 @@ from django.utils.translation import gettext as _
 
 from faceapp.accounts.refusal import Refusal
 from faceapp.courses.classlists import headings, workbook
-from faceapp.courses.classlists.limits import MAX_BYTES, MAX_COLUMNS, MAX_MEGABYTES, MAX_ROWS, SPARE_ROWS
+from faceapp.courses.classlists.limits import (
+    LONGEST_CELL,
+    MAX_BYTES,
+    MAX_COLUMNS,
+    MAX_LINES,
+    MAX_MEGABYTES,
+    MAX_ROWS,
+    SPARE_ROWS,
+)
 
 WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 WORKBOOK_SECONDS = 20
+SAMPLE_LENGTH = 100_000
 # Unlike Unicode, these fit almost any bytes.
 GUESSED_ENCODINGS = ("cp1252", "latin_1")
 # In order of preference: names hold commas more often than anything else does.
@@ -48,7 +57,7 @@ def open_file(data: bytes, encoding: str = "") -> Contents:
     if data.startswith(WORKBOOK_STARTS):
         return Contents({name: _tidy(rows) for name, rows in _read_workbook(data).items()})
     text, encoding = _decode(data, encoding)
-    if re.match(r"\s*(<[!?]|<html|<table|<meta|%PDF|\{\\rtf|\[?\s*\{\s*\")", text, re.IGNORECASE):
+    if re.match(r"\s*+(<[!?]|<html|<table|<meta|%PDF|\{\\rtf|\[?\s*\{\s*\")", text, re.IGNORECASE):
         raise _not_a_table()
     return Contents({"": _read_text(text)}, encoding)
 
@@ -102,13 +111,15 @@ def _decode(data: bytes, encoding: str) -> tuple[str, str]:
 
 
 def _read_text(text: str) -> list[Row]:
+    if max(map(text.count, "\r\n")) > MAX_LINES:
+        raise too_many_rows()
     if stated := re.match(r'"?sep=([^"\r\n])"?[^\w\r\n]*(?=[\r\n])', text, re.IGNORECASE):
         return _tidy(_split(text[stated.end() :], stated[1]))
-    if recipients := _recipients(text):
+    if len(text) <= SAMPLE_LENGTH and (recipients := _recipients(text)):
         return _tidy(recipients)
-    if re.fullmatch(r"\s*(?:\d+[.)] [^\n]+\s*+)++", text):
+    if re.fullmatch(r"\s*+(?:\d++[.)] [^\n]++\s*+)++", text):
         text = re.sub(r"(?m)^ *\d+[.)] ", "", text)
-    sample = text.lstrip()[:50_000]
+    sample = text.lstrip()[:SAMPLE_LENGTH]
     return _tidy(_split(text, max(SEPARATORS, key=lambda separator: _fitness(sample, separator))))
 
 
@@ -151,12 +162,17 @@ def _split(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
             line = reader.line_num + 1
     except csv.Error:
         raise Refusal(
-            _("Line %(line)s: a quotation mark is out of place or never closed.") % {"line": line}
+            _("Line %(line)s: a quotation mark is out of place or never closed, or a cell is far too long.")
+            % {"line": line}
         ) from None
 
 
 def _tidy(lines: Iterable[tuple[int, list[str]]]) -> list[Row]:
-    filled = (Row(line, [cell.strip() for cell in cells]) for line, cells in lines if "".join(cells).strip())
+    filled = (
+        Row(line, [cell.strip()[:LONGEST_CELL] for cell in cells])
+        for line, cells in lines
+        if "".join(cells).strip()
+    )
     rows = list(islice(filled, MAX_ROWS + SPARE_ROWS + 1))
     if len(rows) > MAX_ROWS + SPARE_ROWS:
         raise too_many_rows()

@@ -37,7 +37,7 @@ class Column:
         return list(self.sample.values())[:3]
 
     def mostly(self, test: Callable[[str], object]) -> bool:
-        return 2 * sum(bool(test(value[:300])) for value in self.sample.values()) > len(self.sample)
+        return 2 * sum(bool(test(value)) for value in self.sample.values()) > len(self.sample)
 
     def mostly_differs(self) -> bool:
         return 2 * len(set(self.sample.values())) > len(self.sample)
@@ -97,7 +97,7 @@ def is_header(row: Row) -> bool:
 
 
 def is_data(cell: str) -> bool:
-    return bool(is_address(cell[:300])) or (cell.isdigit() and len(cell) > 4)
+    return bool(is_address(cell)) or (cell.isdigit() and len(cell) > 4)
 
 
 def _filled(row: Row) -> int:

@@ -7,8 +7,11 @@ from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
 from django.utils.translation import gettext as _
 
+from faceapp.courses.classlists.limits import LONGEST_CELL
+
 # Joiners are missing here on purpose: Persian and the Indian scripts spell with them.
 INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069]")
+CONTROL = re.compile("[\x00-\x1f\x7f]")
 NOTHING = {"-", "--", "–", "—", "?", "n/a", "N/A", "NULL", "null", "\\N"}
 NOT_A_NUMBER = {"na", "none", "nan", "tbd", "tbc", "unknown", "0"}
 FORMULA_ERROR = re.compile(r"#(N/A|NV|[A-Z/0]+[!?]|#+)")
@@ -30,16 +33,18 @@ class BadValue(Exception):
 
 
 def text(cell: str, longest: int = 150) -> str:
+    if not cell:
+        return ""
     if "\n" in cell and re.search("[;\t]|,.*,", cell):
         raise BadValue(_("a quotation mark joins this line to the next."))
     value = " ".join(INVISIBLE.sub("", unicodedata.normalize("NFC", cell)).split())
-    if len(value) > longest:
+    if len(value) > longest or len(cell) >= LONGEST_CELL:
         raise BadValue(
             _("“%(start)s…” is over %(limit)s characters long.") % {"start": value[:20], "limit": longest}
         )
     if FORMULA_ERROR.fullmatch(value):
         raise BadValue(_("%(value)s is a spreadsheet's error.") % {"value": value})
-    if re.search("[\x00-\x1f\x7f]", value):
+    if CONTROL.search(value):
         raise BadValue(_("a cell holds a control character."))
     return "" if value in NOTHING else value
 
