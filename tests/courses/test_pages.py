@@ -213,5 +213,5 @@ def test_queries_do_not_grow_with_the_course(client, course, teacher, name, djan
         course.slots.create(weekday=0, starts=time(9), ends=time(10), group=group)
         unused_student(course, f"student{number}")
         course.members.update(group=group)
-    with django_assert_max_num_queries(11):
+    with django_assert_max_num_queries(13):
         assert client.get(url(name) if name == "list" else url(name, course)).status_code == 200

@@ -51,7 +51,8 @@ class People:
         self._lines_by_note: dict[str, list[int]] = defaultdict(list)
         self._seen: dict[tuple[str, str], Entry] = {}
         self._table, self._garbled = table, garbled
-        self._places = {each.kind: each.index for each in table.columns if each.kind != Kind.IGNORE}
+        self._places: dict[Kind, int] = {each.kind: each.index for each in table.columns}
+        self._places.pop(Kind.IGNORE, None)
         self._kinds = {table.columns[at].heading: kind for kind, at in self._places.items()}
         self._kinds.pop("", None)
         self._header = table.header

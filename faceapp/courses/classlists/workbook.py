@@ -9,6 +9,7 @@ import json
 import resource
 import sys
 import zipfile
+from collections.abc import Sequence
 
 import python_calamine as calamine
 
@@ -44,7 +45,8 @@ def read_sheets(data: bytes) -> dict[str, Rows]:
 def _rows(sheet: calamine.CalamineSheet, shown: number_formats.Shown) -> Rows:
     top, left = sheet.start or (0, 0)
     rows = []
-    for row, values in enumerate(sheet.to_python(preserve_errors=True), top):
+    grid: Sequence[Sequence[object]] = sheet.to_python(preserve_errors=True)
+    for row, values in enumerate(grid, top):
         cells = [
             _text(shown.get((row, column, value), value) if isinstance(value, int | float) else value)
             for column, value in enumerate(values[:MAX_COLUMNS], left)

@@ -21,5 +21,5 @@ def is_referred_to(model: type[Model]) -> Q:
         # A one-to-one row is a total worked out from the records, not a record itself.
         if isinstance(relation, ManyToOneRel) and relation.one_to_many:
             records = relation.field.model._base_manager.filter(**{relation.field.name: OuterRef("pk")})
-            condition |= Exists(records)
+            condition |= Q(Exists(records))
     return condition
