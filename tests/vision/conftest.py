@@ -1,0 +1,1 @@
+from tests.support.portraits import pipeline, workers  # noqa: F401
