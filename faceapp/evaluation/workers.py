@@ -66,22 +66,29 @@ class Workers:
             yield from map(run, paths)
             return
         weights.require(self.pack.weights, self.models_dir)
-        # The inference libraries' threads do not survive a fork.
-        pool = ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), _follow_parent)
+        executor = pool(processes)
         try:
-            yield from pool.map(run, paths, chunksize=1 + len(paths) // (processes * 500))
+            yield from executor.map(run, paths, chunksize=1 + len(paths) // (processes * 500))
         finally:
-            pool.shutdown(cancel_futures=True)
+            executor.shutdown(cancel_futures=True)
+
+
+def pool(processes: int | None = None) -> ProcessPoolExecutor:
+    """One process for each core, unless told otherwise."""
+    # The inference libraries' threads do not survive a fork.
+    return ProcessPoolExecutor(processes or _cores(), multiprocessing.get_context("spawn"), _follow_parent)
+
+
+def _cores() -> int:
+    from joblib import cpu_count  # It knows a container's share of the cores, and is slow to import.
+
+    return int(cpu_count())
 
 
 def _worth_starting(paths: Sequence[Path]) -> int:
     size = sum(path.stat().st_size for path in paths if path.exists())
     wanted = min(len(paths), int(len(paths) / PHOTOS_PER_PROCESS + size / BYTES_PER_PROCESS))
-    if wanted < 2:
-        return 1
-    from joblib import cpu_count  # It knows a container's share of the cores, and is slow to import.
-
-    return min(wanted, int(cpu_count()))
+    return min(wanted, _cores()) if wanted > 1 else 1
 
 
 def _follow_parent() -> None:

@@ -43,7 +43,7 @@ class Quality:
             Flaw.SMALL: _ramp(self.size, 20, 90),
             Flaw.DARK: _ramp(self.brightness, 15, 70),
             Flaw.BRIGHT: _ramp(self.brightness, 275, 235),
-            Flaw.BLURRED: _ramp(self.sharpness, 0.04, 0.16),
+            Flaw.BLURRED: _ramp(self.sharpness, 0.05, 0.16),
             Flaw.TURNED: _ramp(self.turn, 80, 15),
             Flaw.UNCLEAR: _ramp(self.confidence, 0.3, 0.85),
         }

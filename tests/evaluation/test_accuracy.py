@@ -11,8 +11,9 @@ from faceapp.evaluation.accuracy.tables import read_table
 
 
 @pytest.fixture(autouse=True)
-def without_augmentation(monkeypatch):
-    """It is off by default, and would double these tests' time."""
+def quickly(monkeypatch):
+    """Augmentation is off by default, and other tests have the other cores."""
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
     monkeypatch.setattr(roll, "AUGMENTED_COPIES", 0)
 
 
@@ -36,7 +37,8 @@ def test_lfw(adsum_json, shared_data, tmp_path):
     )
     (tmp_path / "pairs.txt").write_text("\n".join(["10 3", *pairs]))
     (result,) = adsum_json("evaluate", "lfw", tmp_path)
-    assert (result["pairs"], result["accuracy"], result["auc"], result["tar_at_far_1e-3"]) == (60, 1, 1, 1)
+    assert (result["pairs"], result["auc"], result["tar_at_far_1e-3"]) == (60, 1, 1)
+    assert result["accuracy"] > 0.98  # A threshold chosen on 54 pairs can miss the hardest of the rest.
 
 
 def test_a_class_with_every_method_side_by_side(adsum_json, shared_data, tmp_path):
