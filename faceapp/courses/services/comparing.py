@@ -82,7 +82,7 @@ def compare(course: Course, entries: Sequence[Entry], by: User) -> Plan:
 
 
 def _match(entries: Sequence[Entry], members: dict[int, Member], by: User) -> list[Match]:
-    # Asked with no account as its own, the accounts' service puts every difference under `ignored`.
+    # The accounts' service puts every difference under `ignored`. Which may be applied is decided here.
     matches = students.match(entries)
     found = {match.person.pk for match in matches}
     namesakes = defaultdict(list)
