@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from faceapp.accounts.models import User
 from faceapp.attendance.models import Status
-from faceapp.courses.models import Lesson, Member
+from faceapp.courses.models import Course, Lesson, Member
 
 
 class Standing(models.Model):
@@ -49,6 +49,8 @@ class Turnout(models.Model):
     """A copy of one lesson's `rates.Rate`, for trends and for comparing courses."""
 
     lesson = models.OneToOneField(Lesson, models.CASCADE, primary_key=True, related_name="turnout")
+    course = models.ForeignKey(Course, models.CASCADE, related_name="turnouts")
+    day = models.DateField()
     points = models.PositiveIntegerField()
     out_of = models.PositiveIntegerField()
 
@@ -63,6 +65,7 @@ class Stale(models.Model):
     Writers only ever append here, so a check-in never waits for a report.
     """
 
+    course_id = models.BigIntegerField(db_index=True)
     member_id = models.BigIntegerField(null=True, db_index=True)
     lesson_id = models.BigIntegerField(null=True, db_index=True)
     # A mark made in advance begins to count when its lesson starts.

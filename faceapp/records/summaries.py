@@ -86,9 +86,9 @@ def open_appeals(courses: Courses) -> QuerySet[Appeal]:
 def weekly_rates(courses: Courses) -> dict[date, Rate]:
     """The attendance of all students together, by the Monday of each week in which something counted."""
     totals.refresh(courses)
-    turnouts = Turnout.objects.filter(lesson__course__in=courses, out_of__gt=0)
+    turnouts = Turnout.objects.filter(course__in=courses, out_of__gt=0)
     weeks = defaultdict(list)
-    for day, *sums in sorted(turnouts.values_list("lesson__day").annotate(Sum("points"), Sum("out_of"))):
+    for day, *sums in sorted(turnouts.values_list("day").annotate(Sum("points"), Sum("out_of"))):
         weeks[day - timedelta(days=day.weekday())].append(Rate(*sums))
     return {monday: rates.pooled(days) for monday, days in weeks.items()}
 
@@ -100,8 +100,8 @@ def course_rates(courses: QuerySet[Course]) -> list[tuple[int, Rate]]:
         courses.order_by("pk")
         .values_list("pk")
         .annotate(
-            points=Sum("lessons__turnout__points", default=0),
-            out_of=Sum("lessons__turnout__out_of", default=0),
+            points=Sum("turnouts__points", default=0),
+            out_of=Sum("turnouts__out_of", default=0),
         )
     )
     rated = [(course_id, Rate(points, out_of)) for course_id, points, out_of in rows]

@@ -22,10 +22,8 @@ def refresh(courses: Courses | None = None) -> None:
     """Compute again whatever has changed in these courses, or in all."""
     due = Stale.objects.filter(due_at__lte=timezone.now())
     if courses is not None:
-        members, lessons = (
-            model.objects.filter(course__in=courses).values("pk") for model in (Member, Lesson)
-        )
-        due = due.filter(Q(member_id__in=members) | Q(lesson_id__in=lessons))
+        ids = courses.values("pk") if isinstance(courses, QuerySet) else [each.pk for each in courses]
+        due = due.filter(course_id__in=ids)
     while rows := list(due.values_list("member_id", "lesson_id")[:BATCH]):
         member_ids, lesson_ids = ({pk for pk in column if pk} for column in zip(*rows, strict=True))
         _refresh(member_ids, lesson_ids)
@@ -51,11 +49,11 @@ def _refresh(member_ids: set[int], lesson_ids: set[int]) -> None:
 
 def _turnouts(lesson_ids: set[int]) -> list[Turnout]:
     marks = rates.counted_marks().filter(lesson__in=lesson_ids)
-    counts: dict[tuple[int, int], Counter[str]] = defaultdict(Counter)
-    rows = marks.values_list("lesson", "lesson__course__late_percent", "status").annotate(Count("pk"))
-    for lesson_id, late_percent, status, count in rows:
-        counts[lesson_id, late_percent][status] = count
+    counts: dict[int, Counter[str]] = defaultdict(Counter)
+    for lesson_id, status, count in marks.values_list("lesson", "status").annotate(Count("pk")):
+        counts[lesson_id][status] = count
+    lessons = Lesson.objects.filter(pk__in=counts).values_list("pk", "course", "day", "course__late_percent")
     return [
-        Turnout(lesson_id=lesson_id, **rates.rate(each, late_percent)._asdict())
-        for (lesson_id, late_percent), each in counts.items()
+        Turnout(lesson_id=pk, course_id=course_id, day=day, **rates.rate(counts[pk], late_percent)._asdict())
+        for pk, course_id, day, late_percent in lessons
     ]

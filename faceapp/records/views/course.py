@@ -1,7 +1,6 @@
 """A course's register, on screen and on paper."""
 
 from collections.abc import Sequence
-from urllib.parse import urlencode
 
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
@@ -25,6 +24,8 @@ from faceapp.records.register import UNMARKED, Period, Row
 
 STUDENTS_ON_SCREEN, LESSONS_ON_SCREEN = 50, 15
 STUDENTS_ON_PAPER, LESSONS_ON_PAPER = 100, 20
+# Holds the place of a member's id in an address. No real id is this long.
+ANY_MEMBER = "9" * 20
 
 
 @require_safe
@@ -69,20 +70,21 @@ def _statuses() -> dict[str, str]:
 
 
 def _linked_cells(request: HttpRequest, rows: list[Row], lessons: Sequence[Lesson]) -> list[SafeString]:
-    """Each row's cells. A template would spend most of the page's time on these."""
-    labels, back = _statuses(), urlencode({"next": request.get_full_path()})
-    days = [date_format(lesson.day, "j F") for lesson in lessons]
-
-    def cell(row: Row, status: str, lesson: Lesson, day: str) -> str:
-        if not status:
-            return "<td></td>"
-        href = reverse("attendance:mark", args=[lesson.pk, row.member.pk])
-        link = '<td><a class="sign {}" href="{}?{}" aria-label="{}, {}"></a></td>'
-        return format_html(link, status, href, back, labels[status], day)
-
+    """Each row's cells. Building each from scratch takes half the page's time, so columns share theirs."""
+    link = '<td><a class="sign {}" href="{}" aria-label="{}, {}"></a></td>'
+    columns = []
+    for lesson in lessons:
+        href = reverse(
+            "attendance:mark", args=[lesson.pk, ANY_MEMBER], query={"next": request.get_full_path()}
+        )
+        day = date_format(lesson.day, "j F")
+        cells = {status: format_html(link, status, href, label, day) for status, label in _statuses().items()}
+        columns.append({"": "<td></td>", **cells})
+    lines = (
+        "".join(column[status] for column, status in zip(columns, row.statuses, strict=True)) for row in rows
+    )
     return [
-        mark_safe("".join(cell(row, *each) for each in zip(row.statuses, lessons, days, strict=True)))
-        for row in rows
+        mark_safe(line.replace(ANY_MEMBER, str(row.member.pk))) for row, line in zip(rows, lines, strict=True)
     ]
 
 
