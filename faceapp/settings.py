@@ -98,7 +98,7 @@ CHANNEL_LAYERS = {
 }
 CELERY_BEAT_SCHEDULE = {
     "close-lessons": {"task": "faceapp.attendance.tasks.close_ended_lessons", "schedule": 30},
-    "refresh-totals": {"task": "faceapp.records.tasks.refresh_totals", "schedule": 30},
+    "refresh-totals": {"task": "faceapp.records.tasks.refresh_totals", "schedule": 10},
     "warn-students": {"task": "faceapp.records.tasks.warn_students", "schedule": 15 * 60},
     "forget-sign-ins": {"task": "faceapp.accounts.tasks.forget_expired", "schedule": 3600},
     "privacy-sweep": {"task": "faceapp.privacy.tasks.sweep", "schedule": 3600},
