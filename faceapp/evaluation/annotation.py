@@ -1,6 +1,6 @@
 """Copies of pictures with each face's box, name and confidence, and the frame rate."""
 
-import os
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib.resources import files
@@ -57,14 +57,14 @@ def _font(size: int) -> ImageFont.FreeTypeFont:
     return ImageFont.truetype(str(files("matplotlib") / "mpl-data/fonts/ttf/DejaVuSans.ttf"), size)
 
 
-def destinations(folder: Path, sources: Mapping[Path, str], originals: Sequence[Path]) -> dict[Path, Path]:
-    """Where each source's copy goes, given its suffix. Sub-folders are kept, so that no names collide."""
-    root = os.path.commonpath([os.path.abspath(source.parent) for source in sources])  # noqa: PTH100
+def destinations(folder: Path, names: Mapping[Path, Path], originals: Sequence[Path]) -> dict[Path, Path]:
+    """Where each source's copy goes, given the name that it wants. A name that is taken gets a number."""
     copies = {}
-    for source, suffix in sources.items():
-        name = os.path.relpath(source, root)
-        copies[source] = folder / (name if source.suffix.lower() == suffix else name + suffix)
-    if {copy.resolve() for copy in copies.values()} & {path.resolve() for path in (*sources, *originals)}:
+    uses: Counter[str] = Counter()
+    for source, name in names.items():
+        uses[key := str(name).casefold()] += 1
+        copies[source] = folder / (name if uses[key] == 1 else name.with_stem(f"{name.stem}~{uses[key]}"))
+    if {copy.resolve() for copy in copies.values()} & {path.resolve() for path in (*names, *originals)}:
         raise CommandError(f"Annotating into {folder} would overwrite the originals. Choose another folder.")
     for parent in {copy.parent for copy in copies.values()}:
         parent.mkdir(parents=True, exist_ok=True)

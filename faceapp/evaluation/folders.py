@@ -13,11 +13,12 @@ from faceapp.vision.pictures import PHOTO_SUFFIXES
 LITTER = (".", "__MACOSX", "@eaDir")
 
 
-def photos(path: Path) -> list[Path]:
+def photos(path: Path, skipping: Path | None = None) -> list[Path]:
     """`path` itself if it is a file, or else every picture under it, with 2 sorted before 10."""
     if not path.exists():
         raise CommandError(f"{path} does not exist.")
-    return list(_walk(path, frozenset())) if path.is_dir() else [path]
+    skipped = frozenset([skipping.resolve()] if skipping else []) - {path.resolve()}
+    return list(_walk(path, skipped)) if path.is_dir() else [path]
 
 
 def people(folder: Path) -> dict[str, list[Path]]:
@@ -30,13 +31,13 @@ def people(folder: Path) -> dict[str, list[Path]]:
     return {name: pictures for name, pictures in found.items() if pictures}
 
 
-def _walk(folder: Path, above: frozenset[Path]) -> Iterator[Path]:
+def _walk(folder: Path, skipped: frozenset[Path]) -> Iterator[Path]:
     real = folder.resolve()
-    if real in above:  # A link back up the tree.
+    if real in skipped:
         return
     for entry in sorted(_entries(folder), key=_natural):
         if entry.is_dir():
-            yield from _walk(entry, above | {real})
+            yield from _walk(entry, skipped | {real})  # A link may lead back up the tree.
         elif entry.suffix.lower() in PHOTO_SUFFIXES and (entry.is_file() or not entry.exists()):
             yield entry
 

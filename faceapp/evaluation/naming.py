@@ -25,8 +25,7 @@ def identify(
     """One line for each photo, and for each frame of a video that is looked at."""
     people = folders.people(gallery_dir)
     sources = _sources(paths, annotate)
-    suffixes = {source: ".mp4" if _moves(source) else _photo_suffix(source) for source in sources}
-    copies = annotation.destinations(annotate, suffixes, list(chain(*people.values()))) if annotate else {}
+    copies = annotation.destinations(annotate, sources, list(chain(*people.values()))) if annotate else {}
     enrolled = gallery.enrol(workers, people)
     if not enrolled:
         raise CommandError(f"Nobody in {gallery_dir} could be enrolled.")
@@ -85,21 +84,17 @@ def _in_photos(
         yield {"path": str(path), "faces": faces}
 
 
-def _sources(paths: Sequence[Path], annotate: Path | None) -> list[Path]:
-    def is_earlier_copy(photo: Path, given: Path) -> bool:
-        # Copies may be kept inside the folder that is searched.
-        return (
-            annotate is not None
-            and given.resolve() in annotate.resolve().parents
-            and annotate.resolve() in photo.resolve().parents
-        )
-
-    sources = [
-        source
-        for path in paths
-        for source in ([path] if video.is_camera(path) else folders.photos(path))
-        if not is_earlier_copy(source, path)
-    ]
+def _sources(paths: Sequence[Path], annotate: Path | None) -> dict[Path, Path]:
+    """Each photo, video and camera, with the name that its annotated copy should have."""
+    sources = {}
+    for path in paths:
+        if not path.is_dir():
+            (source,) = [path] if video.is_camera(path) else folders.photos(path)
+            sources[source] = _copy_name(source, Path(source.name))
+            continue
+        # Earlier copies may lie inside the folder that is searched.
+        for source in folders.photos(path, skipping=annotate):
+            sources[source] = _copy_name(source, source.relative_to(path))
     if not sources:
         raise CommandError(f"There are no pictures in {', '.join(map(str, paths))}.")
     return sources
@@ -109,5 +104,6 @@ def _moves(source: Path) -> bool:
     return video.is_camera(source) or video.is_video(source)
 
 
-def _photo_suffix(source: Path) -> str:
-    return source.suffix.lower() if source.suffix.lower() in (".jpeg", ".png") else ".jpg"
+def _copy_name(source: Path, name: Path) -> Path:
+    suffixes = (".mp4",) if _moves(source) else (".jpg", ".jpeg", ".png")
+    return name if name.suffix.lower() in suffixes else name.with_name(name.name + suffixes[0])

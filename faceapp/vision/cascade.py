@@ -15,8 +15,8 @@ from faceapp.vision.geometry import Floats, Image
 SIDE = 64
 # A face is lit from one side when its halves differ by this share of its brightness.
 SIDE_LIT = 0.35
-# A probe needs this share of the peak that the person's own pictures reach, and never less than the floor.
-PSR_SHARE, MIN_PSR = 0.5, 9.0
+# A probe needs this share of the peak that the person's own pictures reach, within these limits.
+PSR_SHARE, MIN_PSR, MAX_PSR = 0.5, 9.0, 14.0
 MAX_DISTANCE = 0.8
 PASS = 1.0
 
@@ -45,7 +45,7 @@ class Cascade:
         lighting = np.digitize(2 * (left - right) / (left + right + 1e-6), [-SIDE_LIT, SIDE_LIT])
         self._filters = [mace.design(own.spectra[lighting == side]) for side in np.unique(lighting)]
         self._texture = lbp.histogram(own.faces.mean(axis=0))
-        self.min_psr = max(MIN_PSR, PSR_SHARE * _held_out_psr(own.spectra))
+        self.min_psr = min(max(PSR_SHARE * _held_out_psr(own.spectra), MIN_PSR), MAX_PSR)
 
     def scores(self, probes: Features) -> Floats:
         """How well each probe does at its worse stage, as a share of what it needs: 1 or more passes."""
@@ -56,8 +56,8 @@ class Cascade:
 
 def _held_out_psr(spectra: mace.Spectrum) -> float:
     """The weakest peak of a training picture under a filter made from the others."""
-    if len(spectra) < 3:
-        return 0.0
+    if len(spectra) < 2:
+        return np.inf  # One picture says nothing of how its person varies, so it gets the strictest limit.
     filters = (mace.design(np.delete(spectra, index, axis=0)) for index in range(len(spectra)))
     return min(
         float(mace.peak_to_sidelobe(own[None], rest)[0]) for own, rest in zip(spectra, filters, strict=True)

@@ -72,7 +72,7 @@ _PUBLISHED = {
 }
 _CALIBRATED = {
     _SHA256["w600k_mbf"]: Thresholds(
-        verify=0.45, identify=0.45, centroid=0.47, margin=0.08, same_person=0.35, adapt=0.62
+        verify=0.46, identify=0.45, centroid=0.48, margin=0.08, same_person=0.35, adapt=0.62
     ),
 }
 # InsightFace puts its recognisers' thresholds between 0.30 and 0.45. This is the strict end plus a margin.

@@ -98,6 +98,12 @@ def test_annotated_copies_keep_their_folders_and_are_not_searched_again(adsum_js
     assert read_photo(tmp_path / "in/out/a/1.png")[y, x].tolist() == [0x3D, 0x80, 0x15]
 
 
+def test_photos_with_one_name_each_get_a_copy(adsum, gallery, tmp_path):
+    photos = [save(tmp_path / folder / "1.jpg", COFFEE) for folder in "ab"]
+    adsum("faces", "identify", gallery, *photos, "--annotate", tmp_path / "out")
+    assert sorted(copy.name for copy in (tmp_path / "out").iterdir()) == ["1.jpg", "1~2.jpg"]
+
+
 def test_annotating_never_overwrites_an_original(adsum, gallery, tmp_path):
     photo = save(tmp_path / "in/1.png", ASTRONAUT)
     with pytest.raises(CommandError, match="overwrite"):
