@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Where Python may not cache bytecode itself, every start would compile the libraries again.
+COMPILE := $(if $(PYTHONDONTWRITEBYTECODE),--compile-bytecode)
 
 .PHONY: demo install test lint weights lock
 
@@ -27,7 +29,7 @@ lock: $(BIN)/uv
 
 .venv/installed: requirements.txt pyproject.toml | $(BIN)/uv
 	@echo "Installing Adsum and its libraries into .venv..."
-	@$(BIN)/uv pip install --quiet --python $(BIN)/python --no-deps -r requirements.txt -e .
+	@$(BIN)/uv pip install --quiet $(COMPILE) --python $(BIN)/python --no-deps -r requirements.txt -e .
 	@touch $@
 
 $(BIN)/uv:

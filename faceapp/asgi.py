@@ -1,6 +1,7 @@
 """The site as one ASGI application: pages over HTTP, and sockets."""
 
 import os
+from typing import Any
 
 from django.core.asgi import get_asgi_application
 
@@ -21,12 +22,12 @@ from faceapp.checkin import routing as checkin
 from faceapp.ops.bodies import LimitBodies
 
 origins = [settings.SITE_URL, *(f"http://{host}:{environment.PORT}" for host in ("localhost", "127.0.0.1"))]
-unknown = re_path("", WebsocketDenier.as_asgi())
-sockets = URLRouter([*attendance.websocket_urlpatterns, *checkin.websocket_urlpatterns, unknown])
+unknown = re_path("", WebsocketDenier.as_asgi())  # type: ignore[arg-type]
+routes: list[Any] = [*attendance.websocket_urlpatterns, *checkin.websocket_urlpatterns, unknown]
 
 application = ProtocolTypeRouter(
     {
         "http": LimitBodies(pages, settings.FILE_UPLOAD_MAX_MEMORY_SIZE),
-        "websocket": OriginValidator(AuthMiddlewareStack(sockets), origins),
+        "websocket": OriginValidator(AuthMiddlewareStack(URLRouter(routes)), origins),
     }
 )

@@ -14,7 +14,8 @@ app = Celery("adsum", fixups=[], task_cls="celery.contrib.django.task:DjangoTask
 app.conf.update(
     broker_url=environment.CELERY_BROKER_URL,
     broker_connection_max_retries=None,
-    broker_transport_options={"socket_connect_timeout": 1, "socket_keepalive": True},
+    # Nothing needs redelivery, which would cost every frame two more round trips.
+    broker_transport_options={"ack_emulation": False, "socket_connect_timeout": 1, "socket_keepalive": True},
     accept_content=["msgpack"],
     task_serializer="msgpack",
     task_ignore_result=True,

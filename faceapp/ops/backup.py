@@ -53,7 +53,7 @@ def write(target: Path) -> Path:
     if target.exists():
         raise SetupError(f"{target} exists already. Choose another name.")
     left_out = [model._meta.db_table for model in (*LEFT_OUT, Session)]
-    left_out += [settings.CACHES["default"]["LOCATION"], *_ask(TABLES_WITH_VECTORS)]
+    left_out += [str(settings.CACHES["default"]["LOCATION"]), *_ask(TABLES_WITH_VECTORS)]
     if schema.is_current():
         erased.bring_up_to_date()
     address, env = _address()
@@ -82,7 +82,7 @@ def check(source: Path) -> None:
 
 def load(source: Path) -> None:
     """Replace all that the database holds, in one transaction: a damaged file changes nothing."""
-    unpack = [program("pg_restore"), "--file=-", "--no-owner", "--no-privileges", source.absolute()]
+    unpack = [program("pg_restore"), "--file=-", "--no-owner", "--no-privileges", str(source.absolute())]
     psql = [program("psql"), "--no-psqlrc", "--quiet", "--set=ON_ERROR_STOP=1", "--set=VERBOSITY=terse"]
     drop = "\n".join(["BEGIN;", "SET LOCAL client_min_messages = error;", *_ask(DROP_EVERYTHING_OURS), ""])
     address, env = _address()

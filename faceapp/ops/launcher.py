@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
 import django
-from django.core.management import execute_from_command_line, get_commands
+from django.core.management import execute_from_command_line, get_commands, load_command_class
 from django.db import connections
 
 from faceapp import environment
@@ -32,7 +32,10 @@ START_A_SCHOOL = {"migrate", "prepare", "restore"}
 
 def run(arguments: list[str]) -> None:
     django.setup()
-    name = arguments[0] if arguments else "help"
+    if arguments in ([], ["help"], ["-h"], ["--help"]):
+        sys.stdout.write(overview())
+        return
+    name = arguments[0]
     needs_servers = name in get_commands().keys() - NEED_NO_SERVER - FIND_THEIR_OWN
     try:
         with ExitStack() as running:
@@ -45,6 +48,13 @@ def run(arguments: list[str]) -> None:
         sys.exit(f"{error.strerror}: {error.filename}")
     except KeyboardInterrupt:
         sys.exit(130)
+
+
+def overview() -> str:
+    ours = {name: app for name, app in sorted(get_commands().items()) if app.startswith("faceapp.")}
+    lines = [f"  {name:12}{load_command_class(app, name).help}\n" for name, app in ours.items()]
+    more = "`adsum COMMAND --help` says more. `adsum help --commands` lists Django's commands too."
+    return f"usage: adsum COMMAND\n\n{''.join(lines)}\n{more}\n"
 
 
 @contextmanager

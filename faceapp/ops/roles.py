@@ -5,7 +5,6 @@ import socket
 import threading
 import time
 import warnings
-from functools import partialmethod
 from typing import Any
 
 import uvicorn
@@ -73,14 +72,20 @@ def scheduler() -> None:
     _celery("scheduler", queues=[CHORES], pool_cls="threads", concurrency=4, beat=True)
 
 
+class _Persistent(Connection):
+    """Left alone, the pause between attempts grows to 30 s, while the heartbeat already says "ready"."""
+
+    def ensure_connection(self, *args: Any, **kwargs: Any) -> Any:
+        return super().ensure_connection(*args, **kwargs | {"interval_step": 0})
+
+
 def _celery(role: str, **options: Any) -> None:
     # With a receiver connected, Celery leaves logging alone.
     setup_logging.connect(lambda **_: None, weak=False)
     connection.settings_dict.update(CONN_MAX_AGE=None, CONN_HEALTH_CHECKS=True)
     task_prerun.connect(lambda **_: close_old_connections(), weak=False)
     warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
-    # Left alone, the pause between attempts grows to 30 s, while the heartbeat already says "ready".
-    Connection.ensure_connection = partialmethod(Connection.ensure_connection, interval_step=0)
+    app.amqp.Connection = _Persistent
     app.Worker(
         hostname=f"{role}-{os.getpid()}@{socket.gethostname()}",
         quiet=True,

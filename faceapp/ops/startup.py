@@ -2,6 +2,7 @@
 
 import os
 import sys
+import time
 from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
@@ -11,10 +12,14 @@ from django.db import connection
 
 from faceapp import environment
 from faceapp.accounts.services import links
+from faceapp.checkin import availability
 from faceapp.ops import backup, health, logs, ports, schema, stack, weights
 from faceapp.ops.embedded.folder import create
+from faceapp.ops.processes import Child
 from faceapp.privacy import erased
 from faceapp.vision.weights import WeightsError
+
+WORKER_SECONDS = 20
 
 
 def say(text: str = "") -> None:
@@ -28,17 +33,30 @@ def run_site(welcome: Callable[[], str]) -> None:
     logs.configure("serve")
     with stack.until_stopped(), ExitStack() as running:
         ports.require_free(environment.HOST, environment.PORT)
-        children = running.enter_context(stack.embedded_servers())
+        servers = running.enter_context(stack.embedded_servers())
         prepare()
         web = running.enter_context(stack.web(environment.HOST, environment.PORT))
+        # A worker waits by itself for weights that are still to come.
+        workers = [running.enter_context(stack.worker()) for _ in range(environment.WORKERS)]
         greeting = welcome()
         connection.close()
         shortage = fetch_weights()
-        children += [web, *(running.enter_context(stack.worker()) for _ in range(environment.WORKERS))]
         web.wait_until_ready()
+        if not shortage:
+            _wait_for_a_worker(workers[0])
         say(f"\n{greeting}\n{shortage}\nPress Ctrl-C to stop.")
-        children.append(running.enter_context(stack.scheduler()))
-        stack.keep_alive(children)
+        scheduler = running.enter_context(stack.scheduler())
+        stack.keep_alive([*servers, web, *workers, scheduler])
+
+
+def _wait_for_a_worker(worker: Child) -> None:
+    """So that whoever follows the greeting finds face check-in ready. The site starts either way."""
+    deadline = time.monotonic() + WORKER_SECONDS
+    while worker.is_running and time.monotonic() < deadline:
+        faces = availability.current()
+        if faces.workers or not faces.broker:
+            return
+        time.sleep(0.1)
 
 
 def welcome_to_school() -> str:
