@@ -8,16 +8,17 @@ from random import Random
 from faceapp.evaluation.liveness.camera import PLAIN, beside, film, read
 from faceapp.evaluation.liveness.paper import FLAT, Sheet
 from faceapp.evaluation.liveness.run import Observe
-from faceapp.evaluation.liveness.student import Angles, Habits, Student
+from faceapp.evaluation.liveness.student import STEP, Angles, Habits, Student
 from faceapp.vision import pictures
 from faceapp.vision.liveness.observation import Hint, Sighting
-from faceapp.vision.liveness.prompts import NODS, TURNS, Prompt
+from faceapp.vision.liveness.prompts import NODS, TURNS, Prompt, answer
 
 # In face sizes. A tighter roll hides the cheeks, and the face is no longer found.
 RADII = (0.35, 0.45, 0.6, 0.9, FLAT)
-# Degrees through which a print is swung, to and fro, until the prompt changes.
-SWING = (25, 35, 45, 55, 60, 50, 40, 30)
-SWING_SECONDS = 0.5
+REHEARSALS = 8
+# Degrees by which a print is swung around the rehearsed angle until the prompt changes.
+WOBBLE = (0, 0, -4, -8, 3, 6)
+WOBBLE_SECONDS = 0.5
 
 
 class Attacker:
@@ -42,25 +43,42 @@ def still(victim: Path, random: Random) -> Attacker:
 
 
 def rolled_print(picture: Path, observe: Observe, random: Random) -> Attacker:
-    """A borderless print, rolled one way for the turns and another for the nods, and swung on cue."""
-    face = _sighting(film(picture), observe)
+    """A borderless print, rolled anew for each prompt and swung on cue.
+
+    The attacker has rehearsed with this code, and prefers a roll that the landmarks read as the right move.
+    """
+    front = film(picture)
+    face = _sighting(front, observe)
     if face is None:
-        return Attacker(lambda prompt, seconds: film(picture))
+        return Attacker(lambda prompt, seconds: front)
     x, y, size, _ = face.region
-    image = pictures.decode_frame(film(picture))
+    image, rest = pictures.decode_frame(front), face.pose
 
-    def roll(slants: Sequence[float]) -> Sheet:
-        crest = random.gauss(x, size / 25), random.gauss(y, size / 25)
-        return Sheet(image, crest, size * random.choice(RADII), random.choice(slants))
-
-    for_turns, for_nods = roll([0, 0, 90, random.uniform(-90, 90)]), roll([0, 90, 90])
+    def swung(sheet: Sheet, prompt: Prompt, degrees: float) -> bytes:
+        tilt, pan = (angle / 30 * degrees for angle in Habits().angles(prompt))
+        return PLAIN.frame(sheet.seen(pan, tilt))
 
     @cache
-    def frame(prompt: Prompt, degrees: float) -> bytes:
-        tilt, pan = (angle / 30 * degrees for angle in Habits().angles(prompt))
-        return PLAIN.frame((for_nods if prompt in NODS else for_turns).seen(pan, tilt))
+    def rehearsed(prompt: Prompt) -> tuple[Sheet, float]:
+        for _ in range(REHEARSALS):
+            crest = random.gauss(x, size / 25), random.gauss(y, size / 25)
+            slant = random.choice([90 * (prompt in NODS), random.uniform(-90, 90)])
+            sheet, degrees = Sheet(image, crest, size * random.choice(RADII), slant), random.uniform(25, 55)
+            seen = _sighting(swung(sheet, prompt, degrees), observe)
+            if seen and answer(seen.pose, rest) is prompt:
+                break
+        return sheet, degrees
 
-    return Attacker(lambda prompt, seconds: frame(prompt, SWING[int(seconds / SWING_SECONDS) % len(SWING)]))
+    @cache
+    def frame(prompt: Prompt, wobble: float) -> bytes:
+        if prompt is Prompt.CENTRE:
+            return front
+        sheet, degrees = rehearsed(prompt)
+        return swung(sheet, prompt, degrees + wobble)
+
+    return Attacker(
+        lambda prompt, seconds: frame(prompt, WOBBLE[int(seconds / WOBBLE_SECONDS) % len(WOBBLE)])
+    )
 
 
 def filmed_print(sequence: Path, observe: Observe) -> Attacker:
@@ -93,7 +111,7 @@ class Swap:
 
     def frame(self, now: float) -> bytes:
         angles = self._person.angles(now)
-        if self._prompt not in self._own or (self._trick == "late" and abs(angles.pan) < 8):
+        if self._prompt not in self._own or (self._trick == "late" and abs(angles.pan) < STEP / 2):
             return film(angles.picture(self._victim))
         if self._trick == "beside":
             return PLAIN.frame(

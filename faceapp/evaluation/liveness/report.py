@@ -1,61 +1,54 @@
 """Runs every trial, on every core, and adds them up."""
 
-import sys
 from collections import Counter
 from collections.abc import Callable, Sequence
-from concurrent.futures import ProcessPoolExecutor
 from functools import cache, partial
-from multiprocessing import get_context
 from pathlib import Path
 from random import Random
 from statistics import fmean, median
 from typing import Any
 
+from faceapp.evaluation import terminal
 from faceapp.evaluation.liveness import recording
-from faceapp.evaluation.liveness.trials import ATTACKS, CONDITIONS, Condition, Result, Trials
-from faceapp.evaluation.workers import Workers, _follow_parent
+from faceapp.evaluation.liveness.trials import ATTACKS, CONDITIONS, NOT_STOPPED, Condition, Result, Trials
+from faceapp.evaluation.workers import Workers, pool
 from faceapp.vision.liveness.attempt import MIN_PASSIVE
 
 Figures = dict[str, Any]
 
-ATTEMPTS_PER_LESSON = 3
-# A share near 5% needs more attempts than a zero does. The conditions are a side check.
-SHARES = {"recording": 2, "five_photos": 0.1, "conditions": 0.125}
+# The share of the attempts that each lesser case gets.
+SIDE_CHECK = 0.125
 
 
 def measure(workers: Workers, folder: Path, attempts: int, jobs: int | None) -> Figures:
-    with ProcessPoolExecutor(jobs, get_context("spawn"), _follow_parent) as pool:
+    with pool(jobs) as processes:
         call = partial(_call, workers, folder)
 
-        def each(name: str, method: Callable[..., Any], *arguments: Any, share: float = 1) -> list[Any]:
-            sys.stderr.write(f"Trying {name}\n")
-            numbers = range(max(1, round(attempts * share)))
-            return list(pool.map(partial(call, method, *arguments), numbers, chunksize=4))
+        def each(name: str, share: float, method: Callable[..., Any], *arguments: Any) -> list[Any]:
+            count = max(1, round(attempts * share))
+            results = processes.map(partial(call, method, *arguments), range(count), chunksize=4)
+            return list(terminal.track(results, name, count))
 
-        search = pool.submit(recording.best_script, Random(0), attempts)
-        passive = pool.submit(call, Trials.passive_scores)
-        live = _live(each("live", Trials.live, Condition()))
-        conditions = {
-            name: _live(each(name, Trials.live, condition, share=SHARES["conditions"]))
-            for name, condition in CONDITIONS.items()
+        def attack(name: str, share: float) -> Figures:
+            return _count(each(name, share, Trials.attack, name, script.result()))
+
+        script = processes.submit(recording.best_script, Random(0), attempts)
+        passive = processes.submit(call, Trials.passive_scores)
+        figures: Figures = {
+            "live": _live(each("live", 1, Trials.live, Condition())),
+            # A share near 5% needs more attempts than a zero does.
+            "attacks": {name: attack(name, 2 if name == "recording" else 1) for name in ATTACKS},
+            "not_stopped": {name: attack(name, SIDE_CHECK) for name in NOT_STOPPED},
+            "passive": _passive(passive.result()),
+            "conditions": {
+                name: _live(each(name, SIDE_CHECK, Trials.live, condition))
+                for name, condition in CONDITIONS.items()
+            },
         }
-        script = search.result()
-        attacks = {
-            name: _count(each(name, Trials.attack, name, script, share=SHARES.get(name, 1)))
-            for name in ATTACKS
-        }
-    replayed = attacks["recording"]
-    replayed["script"] = str(script)
-    replayed["share_within_three"] = round(
-        1 - (1 - replayed["passed"] / replayed["tried"]) ** ATTEMPTS_PER_LESSON, 3
-    )
-    return {
-        "live": live,
-        "not_stopped": {"five_photos": attacks.pop("five_photos")},
-        "attacks": attacks,
-        "passive": _passive(passive.result()),
-        "conditions": conditions,
-    }
+    replayed = figures["attacks"]["recording"]
+    stopped = 1 - replayed["passed"] / replayed["tried"]
+    replayed |= {"share_within_three": round(1 - stopped**3, 3), "script": str(script.result())}
+    return figures
 
 
 @cache

@@ -5,13 +5,14 @@ It loads no model, so that browser tests and load generators can use it too.
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
-from faceapp.vision.liveness.prompts import NODS, Prompt
+from faceapp.vision.liveness.attempt import NUDGE_AFTER
+from faceapp.vision.liveness.prompts import NODS, TURNS, Prompt
 
 STEP = 15
 MAX_TILT = 30
@@ -39,6 +40,8 @@ class Habits:
     turn: float = 30
     tilt: float = 0
     """Where the head rests."""
+    takes_advice: bool = True
+    """Whether a turn that has not counted, when the page says so, is tried at another angle."""
 
     @classmethod
     def draw(cls, random: Random) -> "Habits":
@@ -64,13 +67,19 @@ class Student:
         self._random = random
         self._prompt = Prompt.CENTRE
         self._from = self._to = self.habits.angles(Prompt.CENTRE)
-        self._sets_off = 0.0
+        self._sets_off, self._advised = 0.0, math.inf
         self._next: tuple[Angles, float] | None = None
 
     def see(self, prompt: str, now: float) -> None:
         if prompt != self._prompt:
             self._prompt = Prompt(prompt)
-            self._next = self.habits.angles(self._prompt), now + self._random.uniform(*self.habits.reaction)
+            self._advised = (
+                now + NUDGE_AFTER if self._prompt in TURNS and self.habits.takes_advice else math.inf
+            )
+            self._react(self.habits, now)
+        elif now >= self._advised:
+            self._advised = math.inf
+            self._react(replace(self.habits, turn=MAX_PAN - STEP * (self.habits.turn >= MAX_PAN)), now)
 
     def angles(self, now: float) -> Angles:
         """Where the head points. Until the student reacts to a prompt, they finish their last move."""
@@ -88,6 +97,9 @@ class Student:
 
     def frame(self, now: float) -> bytes:
         return self.picture(now).read_bytes()
+
+    def _react(self, habits: Habits, now: float) -> None:
+        self._next = habits.angles(self._prompt), now + self._random.uniform(*habits.reaction)
 
 
 def sittings(turns: Path, series: str) -> list[Path]:

@@ -19,7 +19,8 @@ from faceapp.vision.liveness.prompts import TURNS, Prompt
 from faceapp.vision.pipeline import Pipeline
 from faceapp.vision.templates import Template
 
-ATTACKS = ("still", "flat", "swap", "impostor", "recording", "slideshow", "five_photos")
+ATTACKS = ("still", "flat", "swap", "impostor", "recording", "slideshow")
+NOT_STOPPED = ("slideshow_and_rolled_print", "five_photos")
 ENROLMENT_TRIES = 3
 NOT_MATCHED = "not_matched"
 NOT_ENROLLED = "not_enrolled"
@@ -32,6 +33,7 @@ class Condition:
     delay: float | None = None
     bits: float = 10e6
     classmate: bool = False
+    takes_advice: bool = True
 
 
 CONDITIONS = {
@@ -41,6 +43,7 @@ CONDITIONS = {
     "far": Condition(Camera(zoom=0.7)),
     "close": Condition(Camera(zoom=1.35)),
     "classmate": Condition(classmate=True),
+    "ignores_advice": Condition(takes_advice=False),
     "slow_network": Condition(Camera(side=640, noise=3), delay=MAX_DELAY, bits=1e6),
 }
 
@@ -77,7 +80,7 @@ class Trials:
         """A student's first attempt and, if that fails, their second, with the same habits and network."""
         random = Random(f"live {number}")
         sitting = self._people[number % len(self._people)]
-        habits = Habits.draw(random)
+        habits = replace(Habits.draw(random), takes_advice=condition.takes_advice)
         camera = replace(condition.camera, roll=random.choice(LEANS))
         if condition.classmate:
             camera = replace(camera, classmate=Angles().picture(self._other(sitting, random)))
@@ -123,6 +126,8 @@ class Trials:
             case "recording":
                 return Recording(script, victim)
             case "slideshow":
+                return attackers.photos(victim, (Prompt.CENTRE, *TURNS))
+            case "slideshow_and_rolled_print":
                 tilted = attackers.rolled_print(front, self._observe, random)
                 return attackers.photos(victim, (Prompt.CENTRE, *TURNS), tilted)
         return attackers.photos(victim, tuple(Prompt))

@@ -24,7 +24,10 @@ NOSE_TIP = 4
 # Brow, eyes, mouth and chin: together they lie close to one plane.
 ANCHORS = [105, 334, 151, 33, 133, 362, 263, 61, 291, 152]
 # Paper stays straight along one direction however it is rolled. A nose stands out in all of them.
-SPANS = EYE_DISTANCE * np.array([[0, 0.7], [0.6, 0], [0.45, 0.55], [0.45, -0.55]])
+SPANS = EYE_DISTANCE * np.array(
+    [[0, 0.7], [0.6, 0], [0.45, 0.55], [0.45, -0.55], [0.58, 0.25], [0.58, -0.25]]
+)
+CORNERS = EYE_DISTANCE * np.array([[-0.4, -0.6], [0.4, -0.6], [-0.4, 0.6], [0.4, 0.6]])
 
 # Optical flow loses the nose in a wide turn unless the landmarks give it a start. They get no say in the
 # narrow turns that a print can imitate.
@@ -59,10 +62,20 @@ def nose_height(front: bytes, image: Image, mesh: Mesh, rest: Pose) -> float:
         return _height(shifts[NOSE_TIP, 1:], pitch)
 
     guide = _spread(points, shifts) * np.float32(np.interp(abs(yaw), GUIDED_YAW, (0, 1)))
-    sideways = cv2.blur(_flow(before, _grey(image, matrix), guide)[..., 0], (3, 3))
+    sideways, downward = cv2.split(cv2.blur(_flow(before, _grey(image, matrix), guide), (3, 3)))
     places = points[NOSE_TIP] + np.array([-SPANS, 0 * SPANS, SPANS])
-    one_end, tip, other_end = _sample(sideways, places.astype(np.float32))
-    return _height(np.append(tip - (one_end + other_end) / 2, shifts[NOSE_TIP, 0]), yaw)
+    one_end, tip, other_end = _sample(sideways, places)
+    bulges = tip - (one_end + other_end) / 2
+    without_perspective = bulges + _perspective(downward, points[NOSE_TIP]) * SPANS[:, 0] ** 2
+    return _height(np.hstack([bulges, without_perspective, shifts[NOSE_TIP, 0]]), yaw)
+
+
+def _perspective(downward: Floats, centre: Floats) -> float:
+    """The near side of a turned sheet looks larger, which moves the point (x, y) by p * (x * x, x * y).
+
+    The sideways part would pass for a bulge. The downward part gives p.
+    """
+    return float(np.mean(_sample(downward, centre + CORNERS[None]) / CORNERS.prod(axis=1)))
 
 
 def _height(parallaxes: Floats, degrees: float) -> float:
@@ -86,8 +99,10 @@ def _spread(points: Floats, shifts: Floats) -> Floats:
     return np.asarray(cv2.resize(weights @ shifts / weights.sum(axis=-1, keepdims=True), (SIDE, SIDE)))
 
 
-def _sample(values: np.ndarray, places: Floats) -> np.ndarray:
-    return cv2.remap(values, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+def _sample(values: np.ndarray, places: np.ndarray) -> np.ndarray:
+    return cv2.remap(
+        values, places.astype(np.float32), None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
+    )
 
 
 def _carry(mesh: Mesh, matrix: Floats) -> Floats:
