@@ -1,7 +1,7 @@
 """Faces in pictures: finding, measuring and matching them. Nothing here knows of Django.
 
-Web processes may import `packs`, `weights`, `geometry`, `pose`, `templates` and `matching`: those load no
-inference library.
+Web processes may import `packs`, `weights`, `geometry`, `pose`, `templates`, `matching` and
+`identification`: those load no inference library.
 """
 
 import os

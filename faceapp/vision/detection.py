@@ -144,7 +144,8 @@ def _scan_at(scan: Scanner, image: Image, scale: float, border: int) -> Floats:
             rows[:, 5:] += (left - border, top - border) * 5
             found.append(rows[_whole(rows, 0, left, right, width) & _whole(rows, 1, top, bottom, height)])
     across, down = image.shape[1] / width, image.shape[0] / height
-    return np.concatenate(found) * np.array([across, down] * 2 + [1] + [across, down] * 5, np.float32)
+    factors = [across, down] * 2 + [1] + [across, down] * 5
+    return np.asarray(np.concatenate(found) * factors, np.float32)
 
 
 def _spans(length: int) -> list[tuple[int, int]]:

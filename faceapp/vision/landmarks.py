@@ -58,8 +58,9 @@ class MeshFitter:
         scale = SIDE / (CONTEXT * max(region.size, 1))
         matrix = np.asarray(cv2.getRotationMatrix2D((region.x, region.y), region.roll, scale), np.float32)
         matrix[:, 2] += (SIDE / 2 - region.x, SIDE / 2 - region.y)
-        crop = warping.crop(image, matrix, SIDE)
-        coordinates, logit = self._model(warping.tensor(crop, rgb=True, scale=1 / 255))
+        rgb = cv2.cvtColor(warping.crop(image, matrix, SIDE), cv2.COLOR_BGR2RGB) * np.float32(1 / 255)
+        # Only a view: this model wants its channels last, as they already lie in memory.
+        coordinates, logit = self._model(rgb.transpose(2, 0, 1)[None])
         presence = (1 + math.tanh(logit.item() / 2)) / 2
         points = coordinates.reshape(-1, 3)
         back = np.asarray(cv2.invertAffineTransform(matrix), np.float32)

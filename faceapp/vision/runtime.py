@@ -102,7 +102,7 @@ def _load_opencv(path: Path) -> Model:
     names = network.getUnconnectedOutLayersNames()
 
     def run(tensor: Floats) -> list[Floats]:
-        network.setInput(tensor)
+        network.setInput(np.ascontiguousarray(tensor))
         return [np.array(output, np.float32) for output in network.forward(names)]
 
     return run

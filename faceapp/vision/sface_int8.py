@@ -86,7 +86,7 @@ def _as_affine(norm: onnx.NodeProto, arrays: dict[str, Floats]) -> tuple[Floats,
     return scale, beta - mean * scale
 
 
-def _attribute(node: onnx.NodeProto, name: str) -> onnx.AttributeProto:
+def _attribute(node: onnx.NodeProto, name: str) -> Any:
     return next(attribute for attribute in node.attribute if attribute.name == name)
 
 

@@ -30,7 +30,8 @@ def measure(
     degrade: bool = False,
 ) -> dict[str, Any]:
     people = folders.people(folder)
-    needed = enrol + 1 if enrol else 2 * (enrol := roll.pictures_to_enrol(people))
+    needed = enrol + 1 if enrol else 2 * roll.pictures_to_enrol(people)
+    enrol = enrol or needed // 2
     members = dict([(name, paths) for name, paths in people.items() if len(paths) >= needed][:size])
     if len(members) < 2:
         raise CommandError(f"A class needs at least two people with {needed} or more pictures each.")

@@ -39,7 +39,7 @@ class Answers:
 
     @property
     def impostor(self) -> Floats:
-        return self.scores[~self._own & (self.scores != NO_FACE)]
+        return np.asarray(self.scores[~self._own & (self.scores != NO_FACE)])
 
     @property
     def ranks(self) -> NDArray[np.int_]:
