@@ -1,5 +1,7 @@
 """The three kinds of process that make up a site. Each runs until it is told to stop."""
 
+import ctypes
+import gc
 import os
 import socket
 import threading
@@ -8,7 +10,8 @@ import warnings
 from typing import Any
 
 import uvicorn
-from celery.signals import setup_logging, task_prerun
+from celery.beat import EmbeddedService
+from celery.signals import setup_logging, task_prerun, worker_ready
 from django.conf import settings
 from django.db import close_old_connections, connection
 from kombu import Connection
@@ -23,7 +26,7 @@ from faceapp.ops import logs
 LOOPBACK = ["127.0.0.1", "::1", "localhost"]
 SOCKET_MESSAGE_BYTES = 512 * 1024
 # Giving up on a reconnection soon makes the next request start a new one, with no long back-off.
-POOL = {"min_size": 2, "max_size": 20, "timeout": 8, "reconnect_timeout": 3}
+POOL = {"min_size": 2, "max_size": 20, "max_idle": 60, "timeout": 8, "reconnect_timeout": 3}
 
 
 def web() -> None:
@@ -63,20 +66,28 @@ def _weed(pool: ConnectionPool) -> None:
 def worker() -> None:
     logs.configure("worker")
     face_worker.start()
+    # Compiling the models leaves 100 MB free but held. Only glibc has this call.
+    gc.collect()
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
     # A process with no pool of children saves every frame a trip through a pipe.
     _celery("worker", queues=[jobs.queue()], pool_cls="solo", concurrency=1)
 
 
 def scheduler() -> None:
     logs.configure("scheduler")
-    _celery("scheduler", queues=[CHORES], pool_cls="threads", concurrency=4, beat=True)
+    # The worker's own `beat` option would cost a second process.
+    clock = EmbeddedService(app, thread=True)
+    worker_ready.connect(lambda **_: clock.start(), weak=False)
+    _celery("scheduler", queues=[CHORES], pool_cls="threads", concurrency=4)
 
 
 class _Persistent(Connection):
     """Left alone, the pause between attempts grows to 30 s, while the heartbeat already says "ready"."""
 
     def ensure_connection(self, *args: Any, **kwargs: Any) -> Any:
-        return super().ensure_connection(*args, **kwargs | {"interval_step": 0})
+        kwargs["interval_step"] = 0
+        return super().ensure_connection(*args, **kwargs)
 
 
 def _celery(role: str, **options: Any) -> None:

@@ -8,7 +8,7 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from faceapp.ops.bodies import LimitBodies
-from tests.support.capture import cookie_of
+from tests.support.capture import cookie_of, socket
 
 
 class CountBytes(ASGIHandler):
@@ -34,8 +34,8 @@ def test_a_body_that_would_spill_to_disk_is_refused(body, size, status, transact
 
 def test_an_unknown_socket_is_refused_without_an_error(site):
     before = site.log.read_text()
-    with pytest.raises(InvalidStatus, match="403"):
-        connect(site.url.replace("http", "ws") + "/ws/nothing/", origin=site.url, proxy=None)
+    with pytest.raises(InvalidStatus, match="403"), socket(site.url, "/ws/nothing/"):
+        pass
     assert site.log.read_text() == before
 
 
@@ -43,7 +43,11 @@ def test_a_socket_opens_only_from_the_sites_own_pages(site, lesson, teacher):
     address = f"{site.url.replace('http', 'ws')}/ws/lessons/{lesson.pk}/"
     headers = {"Cookie": cookie_of(teacher)}
     for origin in site.url, site.url.replace("localhost", "127.0.0.1"):
-        connect(address, origin=origin, additional_headers=headers, proxy=None).close()
+        with connect(address, origin=origin, additional_headers=headers, proxy=None) as opened:
+            assert opened.response.status_code == 101
     for origin in "https://elsewhere.example", "http://localhost:1", None:
-        with pytest.raises(InvalidStatus, match="403"):
-            connect(address, origin=origin, additional_headers=headers, proxy=None)
+        with (
+            pytest.raises(InvalidStatus, match="403"),
+            connect(address, origin=origin, additional_headers=headers, proxy=None),
+        ):
+            pass

@@ -4,6 +4,9 @@ import re
 import signal
 import socket
 
+import psycopg
+
+from faceapp.environment import socket_root
 from faceapp.ops import ports
 from tests.support.commands import descendants, wait_until_gone
 from tests.support.site import wait_until
@@ -22,7 +25,7 @@ def only_line(result):
     return line
 
 
-def test_a_school_starts_without_weights_heals_itself_and_leaves_nothing_running(installation):
+def test_a_school_starts_without_weights_runs_its_chores_heals_itself_and_stops_cleanly(installation):
     serve = installation.start("serve")
     greeting = serve.log.read_text()
     assert "Face check-in is unavailable" in greeting
@@ -33,6 +36,9 @@ def test_a_school_starts_without_weights_heals_itself_and_leaves_nothing_running
     assert (installation.data / "secret-key").stat().st_mode & 0o777 == 0o600
     second = installation.run("serve", ADSUM_PORT=str(ports.free_port()))
     assert "in use by another Adsum" in only_line(second)
+    host = socket_root(installation.data.resolve()) / "postgres"
+    with psycopg.connect(host=str(host), user="adsum", dbname="adsum", autocommit=True) as database:
+        wait_until(lambda: database.execute("SELECT FROM cache WHERE cache_key ~ 'lesson-clock'").rowcount)
 
     servers = [each for each in descendants(serve) if each.name() in {"postgres", "valkey-server"}]
     servers = [each for each in servers if each.ppid() == serve.process.pid]

@@ -29,6 +29,9 @@ POSTGRES_SETTINGS = {
     "shared_buffers": "128MB",
     "random_page_cost": "1.1",
     "jit": "off",
+    # Each of these saves idle processes.
+    "io_method": "sync",
+    "max_logical_replication_workers": "0",
     # A failed statement and its details can hold a name or an embedding.
     "log_min_error_statement": "panic",
     "log_error_verbosity": "terse",
