@@ -4,10 +4,15 @@ import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
+from django.conf import settings
 from django.db import connections
+from django.test import Client
 
 from faceapp import environment
+from faceapp.accounts.models import User
+from faceapp.checkin import availability
 from faceapp.ops import stack, startup
+from faceapp.ops.errors import SetupError
 from faceapp.ops.processes import Child
 
 
@@ -28,10 +33,26 @@ def database() -> Iterator[list[Child]]:
 
 
 @contextmanager
-def site(workers: int = 0) -> Iterator[list[Child]]:
-    """The same, with a web process at `settings.SITE_URL` and face workers, which may still be loading."""
+def site(workers: int = 0, *, scheduler: bool = False) -> Iterator[list[Child]]:
+    """The same, with a web process at `settings.SITE_URL`, and face workers that are ready for frames."""
+    if workers and (shortage := startup.fetch_weights()):
+        raise SetupError(shortage.strip())
     with database() as servers, ExitStack() as running:
-        web = running.enter_context(stack.web(environment.HOST, environment.PORT))
-        face_workers = [running.enter_context(stack.worker()) for _ in range(workers)]
-        web.wait_until_ready()
-        yield [*servers, web, *face_workers]
+        web = stack.web(environment.HOST, environment.PORT)
+        children = [web, *(stack.worker() for _ in range(workers))]
+        for child in children[1:]:
+            child.is_ready = lambda: availability.current().workers == workers
+        if scheduler:
+            children.append(stack.scheduler())
+        for child in children:
+            running.enter_context(child)
+        for child in children:
+            child.wait_until_ready()
+        yield [*servers, *children]
+
+
+def sign_in(person: User) -> dict[str, str]:
+    """The cookies of a browser in which this person has signed in."""
+    client = Client()
+    client.force_login(person)
+    return {settings.SESSION_COOKIE_NAME: client.cookies[settings.SESSION_COOKIE_NAME].value}

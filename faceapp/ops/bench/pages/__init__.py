@@ -1,7 +1,9 @@
 """Time every page, an import and the exports in a large school."""
 
-from argparse import ArgumentParser, ArgumentTypeError
+from argparse import ArgumentParser
 from typing import Any
+
+from faceapp.ops.bench.common import add_sizes, report
 
 SIZES = {
     "students": (50_000, "students in the school"),
@@ -13,14 +15,7 @@ SIZES = {
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    for name, (default, meaning) in SIZES.items():
-        parser.add_argument(f"--{name}", type=_size, default=default, help=f"{meaning} (default: {default})")
-
-
-def _size(text: str) -> int:
-    if not text.isdecimal() or int(text) < 1:
-        raise ArgumentTypeError("must be a whole number, 1 or more")
-    return int(text)
+    add_sizes(parser, SIZES)
 
 
 def run(options: dict[str, Any]) -> dict[str, Any]:
@@ -29,7 +24,7 @@ def run(options: dict[str, Any]) -> dict[str, Any]:
     from faceapp.ops.bench.pages import cast, school, timing
 
     with scratch.site():
-        timing.report("Filling the school")
+        report("Filling the school")
         size = school.fill(options["students"], max(options["courses"], 2), options["marks"])
         people = cast.assemble()
         return {

@@ -6,7 +6,6 @@ from datetime import time, timedelta
 
 import httpx
 from django.conf import settings
-from django.test import Client
 from django.urls import reverse
 from django.utils import timezone
 
@@ -21,6 +20,7 @@ from faceapp.checkin.services import kiosks
 from faceapp.courses.models import Course, Holiday, Lesson, Member
 from faceapp.faces.models import Guardian, Policy, Use
 from faceapp.faces.services import consents, guardians
+from faceapp.ops.bench import scratch
 from faceapp.records.models import Appeal
 
 LESSON_LENGTH = timedelta(hours=6)
@@ -76,7 +76,7 @@ def assemble() -> Cast:
         "guardian_id": guardian.pk,
         "code": invitations.issue([pupil])[0].code,
     }
-    cookies = {str(person.role): _signed_in(person) for person in (student, teacher, administrator)}
+    cookies = {str(person.role): scratch.sign_in(person) for person in (student, teacher, administrator)}
     cookies |= {"kiosk": {KIOSK_COOKIE: kiosk_secret}, "visitor": {}}
     return Cast({role: _client(each) for role, each in cookies.items()}, arguments, lesson)
 
@@ -102,9 +102,3 @@ def _open_lesson(course: Course, members: list[Member], teacher: User) -> Lesson
             batch.set(mark, Status.WAITING if mark.wait else Status.PRESENT, Method.CODE)
     batch.save()
     return lesson
-
-
-def _signed_in(person: User) -> dict[str, str]:
-    client = Client()
-    client.force_login(person)
-    return {settings.SESSION_COOKIE_NAME: client.cookies[settings.SESSION_COOKIE_NAME].value}

@@ -1,8 +1,6 @@
 """Requests over HTTP, one at a time, timed from sending to the last byte."""
 
-import math
 import re
-import sys
 from collections.abc import Iterator, Sequence
 from itertools import product
 from time import perf_counter
@@ -14,6 +12,7 @@ from django.urls import URLPattern, URLResolver, get_resolver, reverse
 from django.utils import timezone
 
 from faceapp.courses.models import Course
+from faceapp.ops.bench.common import ms_since, p95, report
 from faceapp.ops.bench.pages.cast import Cast
 
 # Searches, filters and last pages, which cost more than a page's first view.
@@ -30,10 +29,6 @@ QUERIES = {
 }
 
 
-def report(progress: str) -> None:
-    sys.stderr.write(f"{progress}\n")
-
-
 def pages(cast: Cast, requests: int) -> dict[str, Any]:
     """The p95 of every route that answers a role's GET, and the statuses of those that answer nobody's."""
     timed: dict[str, dict[str, float]] = {}
@@ -48,8 +43,8 @@ def pages(cast: Cast, requests: int) -> dict[str, Any]:
                 first = client.get(path + query)
                 statuses.add(first.status_code)
                 if _is_served(first):
-                    times = sorted(_time(cast, client, path + query) for _ in range(requests))
-                    timed.setdefault(name + query, {})[role] = times[math.ceil(0.95 * requests) - 1]
+                    times = [_time(cast, client, path + query) for _ in range(requests)]
+                    timed.setdefault(name + query, {})[role] = p95(times)
             if name + query not in timed or max(statuses) >= httpx.codes.INTERNAL_SERVER_ERROR:
                 not_timed[name + query] = sorted(statuses)
     slowest = max(timed, key=lambda page: max(timed[page].values()))
@@ -86,14 +81,10 @@ def _time(cast: Cast, client: httpx.Client, path: str) -> float:
     cast.lesson.marks.filter(member=int(cast.arguments["member_id"])).update(changed_at=timezone.now())
     start = perf_counter()
     response = client.get(path)
-    elapsed = _ms_since(start)
+    elapsed = ms_since(start)
     if response.is_error:
         response.raise_for_status()
     return elapsed
-
-
-def _ms_since(start: float) -> float:
-    return round(1000 * (perf_counter() - start), 1)
 
 
 def exports(cast: Cast) -> dict[str, dict[str, float]]:
@@ -113,10 +104,10 @@ def exports(cast: Cast) -> dict[str, dict[str, float]]:
                 continue
             chunks = response.iter_bytes()
             next(chunks)
-            figures[f"{scope} {content} {kind}"] = times = {"first_byte_ms": _ms_since(start)}
+            figures[f"{scope} {content} {kind}"] = times = {"first_byte_ms": ms_since(start)}
             if scope == "course":
                 list(chunks)
-                times["last_byte_ms"] = _ms_since(start)
+                times["last_byte_ms"] = ms_since(start)
     return figures
 
 

@@ -8,6 +8,7 @@ from django.core.management import BaseCommand
 BENCHMARKS: dict[str, str] = {
     "frames": "faceapp.evaluation.frames.command",
     "pages": "faceapp.ops.bench.pages",
+    "rush": "faceapp.ops.bench.rush",
 }
 
 
