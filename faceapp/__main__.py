@@ -23,9 +23,12 @@ def main() -> None:
             scratch = f"{tempfile.gettempdir()}/adsum-bench-{secrets.token_hex(6)}"
             os.environ.update(ADSUM_DEMO="1", ADSUM_DATA_DIR=scratch, ADSUM_PORT=str(free_port()))
 
-    from faceapp.ops import launcher
+    try:
+        from faceapp.ops import launcher
 
-    launcher.run(arguments)
+        launcher.run(arguments)
+    except KeyboardInterrupt:
+        sys.exit(130)
 
 
 if __name__ == "__main__":

@@ -46,8 +46,6 @@ def run(arguments: list[str]) -> None:
         sys.exit(str(refusal))
     except PermissionError as error:
         sys.exit(f"{error.strerror}: {error.filename}")
-    except KeyboardInterrupt:
-        sys.exit(130)
 
 
 def overview() -> str:
