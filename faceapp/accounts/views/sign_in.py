@@ -39,6 +39,8 @@ def request_code(request: HttpRequest) -> Any:
 @login_not_required
 @require_POST
 def to_provider(request: HttpRequest, provider_id: str) -> Any:
+    if not ways_in()["provider"]:
+        raise Http404
     sessions.note_choice(request)
     try:
         return openid_connect.login(request, provider_id)

@@ -1,0 +1,78 @@
+"""Who may reach each route. The objects in an address are the student's, or of the teacher's course."""
+
+ADMINISTRATOR = ("administrator",)
+MANAGERS = ("teacher", *ADMINISTRATOR)
+STAFF = ("other teacher", *MANAGERS)
+STUDENTS = ("student", "classmate")
+SIGNED_IN = (*STUDENTS, *STAFF)
+EVERYONE = ("anonymous", "kiosk", "guardian", *SIGNED_IN)
+
+PAGES = {
+    EVERYONE: """
+        account_login  account_logout  account_request_login_code  accounts:join
+        checkin:scan  checkin:pair
+        ops:healthz
+    """,
+    # Each is about whoever asks. The first two are steps of signing in, and send these roles home.
+    SIGNED_IN: """
+        account_confirm_login_code  mfa_authenticate
+        account_reauthenticate  mfa_index  mfa_reauthenticate  mfa_generate_recovery_codes
+        accounts:account  accounts:password  accounts:sign_out_elsewhere
+        checkin:code  checkin:ticket  checkin:face  checkin:enrol
+        dashboard:home
+        faces:consent  faces:decline  faces:withdraw
+        privacy:my_data  privacy:download  privacy:ask_for_erasure
+        records:mine
+    """,
+    STAFF: """
+        mfa_activate_totp  mfa_deactivate_totp  mfa_view_recovery_codes
+        checkin:kiosks
+        courses:list  courses:create
+    """,
+    MANAGERS: """
+        attendance:start_now  attendance:lesson  attendance:open  attendance:close  attendance:projector
+        attendance:mark  attendance:mark_the_rest  attendance:confirm  attendance:undo
+        attendance:spot_check  attendance:join_request
+        checkin:photo  checkin:revoke
+        courses:lessons  courses:add_lesson  courses:edit_lesson
+        courses:cancel_lesson  courses:restore_lesson
+        courses:roster  courses:add_member  courses:edit_member  courses:remove_members
+        courses:import  courses:invite  courses:regroup
+        courses:timetable  courses:edit_slot  courses:remove_slot  courses:remove_holiday
+        courses:settings  courses:add_teacher  courses:remove_teacher
+        courses:add_group  courses:rename_group  courses:remove_group
+        courses:archive  courses:restore  courses:delete
+        faces:guardians  faces:class_letters
+        records:appeals  records:answer  records:register  records:print
+        records:export  records:moodle  records:moodle_file
+    """,
+    ADMINISTRATOR: """
+        accounts:people  accounts:add  accounts:person  accounts:reset  accounts:school
+        courses:holidays
+        dashboard:audit
+        faces:policy  faces:turn_off  faces:settle_duplicate  faces:change_guardian
+        privacy:overview  privacy:person  privacy:download_theirs
+        records:school  records:school_at_risk  records:school_export  records:student
+    """,
+    ("student", *MANAGERS): "records:member",
+    ("student",): """
+        accounts:enter  accounts:accept
+        checkin:arrival
+        faces:receipt
+        records:ask  records:withdraw
+    """,
+    ("kiosk",): "checkin:kiosk  checkin:names",
+    ("guardian",): "faces:guardian",
+    # The school is set up already, and has no provider.
+    (): "accounts:set_up  openid_connect_login  openid_connect_callback",
+}
+
+SOCKETS = {
+    "ws/lessons/<int:lesson_id>/": MANAGERS,
+    "ws/enrol/": STUDENTS,
+    "ws/check-in/<int:lesson_id>/": ("student",),
+    "ws/kiosk/": ("kiosk",),
+}
+
+# A GET changes nothing, but for a link that is opened to get in and a download that is audited.
+WRITE_ON_GET = {"accounts:enter", "checkin:scan", "records:moodle_file"}
