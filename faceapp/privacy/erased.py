@@ -1,28 +1,20 @@
-"""The list of erased accounts, kept outside the database so that a restore cannot undo it.
+"""The list of erased accounts, kept outside the database so that a restore cannot undo it."""
 
-It names an account by its random UUID. A numeric id would not do: after a restore, somebody else gets it.
-"""
-
-import os
 import re
-from pathlib import Path
 from uuid import UUID, uuid4
 
-from django.conf import settings
-
+from faceapp.audit import journal
 from faceapp.privacy.models import Erasure, ErasureList
 
 _ENTRY = re.compile(r"^([0-9a-f]{32}) (anonymised|name-kept)$", re.MULTILINE)
 
-
-def path() -> Path:
-    return Path(settings.DATA_DIR) / "erased-accounts.txt"
+path = journal.path
 
 
 def read() -> dict[UUID, bool]:
     """Each erased account, and whether its name was kept. An anonymised one never gets its name back."""
     entries: dict[UUID, bool] = {}
-    for uuid, outcome in _ENTRY.findall(_text()):
+    for uuid, outcome in _ENTRY.findall(journal.text()):
         entries[UUID(uuid)] = entries.get(UUID(uuid), True) and outcome == "name-kept"
     return entries
 
@@ -30,7 +22,7 @@ def read() -> dict[UUID, bool]:
 def is_complete() -> bool:
     """Whether the file is the one that this database wrote to, and so has every later erasure."""
     known = ErasureList.objects.first()
-    return known is not None and known.heading in _text()
+    return known is not None and known.heading in journal.text()
 
 
 def bring_up_to_date() -> None:
@@ -47,17 +39,4 @@ def bring_up_to_date() -> None:
         if listed.get(uuid) != bool(reason):
             lines.append(f"{uuid.hex} {'name-kept' if reason else 'anonymised'}")
     if lines:
-        _append(lines)
-
-
-def _text() -> str:
-    return path().read_text(errors="replace") if path().exists() else ""
-
-
-def _append(lines: list[str]) -> None:
-    path().parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with open(path(), "a", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-        # The leading break keeps these apart from a line that a crash cut short.
-        file.write("".join(f"\n{line}" for line in lines))
-        file.flush()
-        os.fsync(file.fileno())
+        journal.append(lines)

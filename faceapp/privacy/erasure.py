@@ -12,7 +12,7 @@ from faceapp.accounts.refusal import Refusal
 from faceapp.accounts.services import people, resets
 from faceapp.audit import services as audit
 from faceapp.faces.models import Ending
-from faceapp.faces.services import consents
+from faceapp.faces.services import consents, objections
 from faceapp.privacy import erased
 from faceapp.privacy.models import Erasure
 from faceapp.privacy.rules import RULES
@@ -47,6 +47,7 @@ def erase(person: User, by: User, keep_name_because: str = "") -> None:
 def repeat() -> int | None:
     """After a restore, erase again whoever was erased since the backup, and return how many.
 
+    Guardians' objections since then are made again too.
     None when the list is gone or is not the one that the backup knew. What it does hold is still erased.
     """
     complete, entries = erased.is_complete(), erased.read()
@@ -58,6 +59,7 @@ def repeat() -> int | None:
             with transaction.atomic():
                 _apply(person, None, _("Decided before a backup was restored.") if name_kept else "")
             repeated += 1
+    objections.repeat()
     return repeated if complete else None
 
 

@@ -10,14 +10,14 @@ from faceapp.accounts.models import User
 from faceapp.accounts.refusal import Refusal
 from faceapp.attendance.models import Mark
 from faceapp.courses.models import Member
-from faceapp.faces.models import Template
-from faceapp.faces.services import consents
+from faceapp.faces.models import Guardian, Template
+from faceapp.faces.services import consents, guardians
 from faceapp.privacy import erased, erasure, tasks
 from faceapp.privacy.models import Erasure
 from faceapp.privacy.rule import Keep
 from faceapp.privacy.rules import RULES
 from tests.support.cast import client_of, make_user
-from tests.support.faces import enrol
+from tests.support.faces import enrol, turn_faces_on
 
 
 def whole_database():
@@ -150,3 +150,24 @@ def test_the_list_names_nobody_and_is_for_its_owner_alone(student, administrator
     erasure.erase(student, administrator, "Sana's appeal is pending.")
     assert "Sana" not in erased.path().read_text()
     assert stat.S_IMODE(erased.path().stat().st_mode) == 0o600
+
+
+@pytest.mark.parametrize("link_is_older", [True, False], ids=["known to the backup", "added since"])
+def test_a_restore_keeps_the_objections_made_since_the_backup(
+    student, classmate, teacher, link_is_older, django_capture_on_commit_callbacks
+):
+    turn_faces_on()
+    firm, relenting = Guardian(child=student), Guardian(child=classmate)
+    if link_is_older:
+        guardians.issue([firm, relenting], teacher)
+    with transaction.atomic():
+        with django_capture_on_commit_callbacks(execute=True):
+            for letter in guardians.issue([firm, relenting], teacher):
+                guardians.object_to(letter.link.guardian)
+            guardians.take_back_objection(relenting)
+        transaction.set_rollback(True)
+
+    for _ in range(2):
+        with django_capture_on_commit_callbacks(execute=True):
+            erasure.repeat()
+    assert Guardian.objects.get(objected_at__isnull=False).child == student

@@ -20,7 +20,7 @@ from faceapp.accounts.models import School, User
 from faceapp.accounts.refusal import Refusal
 from faceapp.audit import services as audit
 from faceapp.faces.models import Ending, Guardian, GuardianLink, Policy
-from faceapp.faces.services import consents, duplicates
+from faceapp.faces.services import consents, duplicates, objections
 
 TIME_TO_AGREE = timedelta(days=14)
 MAILS = Limit("guardian mail", tries=200, period=timedelta(days=1))
@@ -90,7 +90,7 @@ def cancel(guardian: Guardian, by: User) -> None:
     if guardian.consents.live().exists() and consents.is_minor(guardian.child):
         consents.end(guardian.child, Ending.LINK_CANCELLED, by)
     guardian.links.all().delete()
-    Guardian.objects.filter(pk=guardian.pk).update(objected_at=None)
+    objections.lift(guardian)
     audit.record("guardian.cancelled", actor=by, subject=guardian.child, guardian=guardian.pk)
 
 
@@ -105,8 +105,9 @@ def agree(link: GuardianLink, name: str, uses: Collection[str], version: int) ->
             raise Refusal(_("Another guardian has said no, so face check-in stays off."))
         allowed = child.consents.live().filter(guardian__isnull=False).values_list("uses", flat=True)
         consents.narrow(child, set().union(*allowed).difference(uses), Ending.OBJECTED, by=None)
-        guardian.name, guardian.objected_at = name, None
-        guardian.save(update_fields=["name", "objected_at"])
+        objections.lift(guardian)
+        guardian.name = name
+        guardian.save(update_fields=["name"])
         consent = consents.record_answer(child, guardian, notice, uses)
         audit.record(
             "guardian.agreed", subject=child, guardian=guardian.pk, uses=consent.uses, notice=notice.version
@@ -121,7 +122,7 @@ def object_to(guardian: Guardian, by: User | None = None) -> None:
     `by` is the administrator who passes on an objection made by letter or in person.
     """
     _lock_minor(guardian.child)
-    if Guardian.objects.filter(pk=guardian.pk, objected_at=None).update(objected_at=timezone.now()):
+    if objections.make(guardian):
         consents.end(guardian.child, Ending.OBJECTED, by)
         audit.record("guardian.objected", actor=by, subject=guardian.child, guardian=guardian.pk)
 
@@ -129,7 +130,7 @@ def object_to(guardian: Guardian, by: User | None = None) -> None:
 @transaction.atomic
 def take_back_objection(guardian: Guardian) -> None:
     """This starts nothing: the child and a guardian must agree anew."""
-    if Guardian.objects.filter(pk=guardian.pk, objected_at__isnull=False).update(objected_at=None):
+    if objections.lift(guardian):
         audit.record("guardian.objection_lifted", subject=guardian.child, guardian=guardian.pk)
 
 
