@@ -45,7 +45,8 @@ def choices() -> dict[str, str]:
     identify = _(
         "Identify me at a classroom kiosk or in a class photo\n"
         "My face is compared with those of classmates who chose this too. The school also checks that it is "
-        "not on a second account, and tells an administrator if it seems to be."
+        "not on a second account, and tells an administrator if it seems to be. For a class photo, my "
+        "teachers see that I chose this."
     )
     return {
         Use.OWN_DEVICE: _("Check me in on my own device\nMy face is compared with my own template only."),

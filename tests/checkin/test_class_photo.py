@@ -47,7 +47,12 @@ def test_only_ticked_faces_of_those_who_still_agree_are_marked(
     expect(page.get_by_role("checkbox", checked=False)).to_have_count(4)
     page.get_by_role("button", name="Suggest names").click()
     expect(page.get_by_text("Tick the faces of the students who agreed")).to_be_visible()
-    page.get_by_role("button", name="Tick all").click()
+    expect(page.get_by_text("Agreed:").locator("..")).not_to_contain_text("Phone-only")
+    expect(page.get_by_role("button", name="Tick all")).to_have_count(0)
+    for box in page.get_by_role("checkbox").all():
+        box.check()
+    page.get_by_role("button", name="Suggest names").click()
+    expect(page.get_by_text("more faces are ticked than students agreed (3)")).to_be_visible()
     page.get_by_role("checkbox", name="Face 3").uncheck()
     assert_accessible(page)
     page.get_by_role("button", name="Suggest names").click()

@@ -21,7 +21,8 @@ from faceapp.attendance.services import marking
 from faceapp.audit import services as audit
 from faceapp.checkin import availability, jobs
 from faceapp.checkin.photo import work
-from faceapp.courses.models import Lesson
+from faceapp.courses.models import Lesson, Member
+from faceapp.faces.models import Use
 from faceapp.faces.services import permits
 
 TOKEN_LIFETIME = timedelta(minutes=30)
@@ -54,6 +55,13 @@ class Tile:
         return f"data:image/jpeg;base64,{b64encode(self.thumbnail).decode()}"
 
 
+def agreed(lesson: Lesson) -> list[User]:
+    """The members whose faces may be left in."""
+    students = Member.objects.expected_at(lesson).values("student")
+    consents = permits.enrolled(Use.IDENTIFY).filter(person__in=students)
+    return list(User.objects.listed().filter(pk__in=consents.values("person")))
+
+
 def find_faces(photos: list[Photo]) -> list[Tile]:
     return [
         Tile(found.thumbnail, signing.dumps(msgspec.to_builtins(found.spot), salt=photo.salt))
@@ -64,9 +72,17 @@ def find_faces(photos: list[Photo]) -> list[Tile]:
 
 def suggest_names(lesson: Lesson, photos: list[Photo], tokens: list[str], by: User) -> list[Tile]:
     """Each recognised student once, then the chosen faces that got no name."""
+    chosen = {photo: list(_unsigned(set(tokens), photo.salt)) for photo in photos}
+    allowed = len(agreed(lesson))
+    for photo, ticked in chosen.items():
+        if len(ticked) > allowed:
+            message = _(
+                "%(name)s: more faces are ticked than students agreed (%(count)d). Untick the others."
+            )
+            raise Refusal(message % {"name": photo.name, "count": allowed})
     named: list[work.Named] = []
-    for photo in photos:
-        if spots := msgspec.convert(list(_unsigned(set(tokens), photo.salt)), list[work.Spot]):
+    for photo, ticked in chosen.items():
+        if spots := msgspec.convert(ticked, list[work.Spot]):
             named += _ask(work.NAME, work.Choice(photo.content, spots, lesson.pk), photo)
     if not named:
         raise Refusal(_("Tick the faces of the students who agreed, then ask for names."))

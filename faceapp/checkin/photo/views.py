@@ -8,14 +8,12 @@ from django.utils.translation import ngettext
 from django_htmx.http import retarget
 
 from faceapp.accounts.access import signed_in
-from faceapp.accounts.models import User
 from faceapp.accounts.refusal import Refusal
 from faceapp.checkin import availability
 from faceapp.checkin.photo import services
 from faceapp.courses.access import managed_lesson
-from faceapp.courses.models import Lesson, Member
-from faceapp.faces.models import Policy, Use
-from faceapp.faces.services import permits
+from faceapp.courses.models import Member
+from faceapp.faces.models import Policy
 
 MAX_PHOTOS = 8
 MAX_MEGABYTES = 25
@@ -28,7 +26,7 @@ def photo(request: HttpRequest, lesson_id: int) -> HttpResponse:
     is_on = policy.enabled and policy.class_photos
     context: dict[str, Any] = {"lesson": lesson, "is_on": is_on}
     if request.method != "POST":
-        context |= {"availability": availability.current(), "agreed": _agreed(lesson)}
+        context |= {"availability": availability.current(), "agreed": is_on and services.agreed(lesson)}
         return render(request, "checkin/photo/page.html", context)
     if not is_on:
         raise Refusal(_("Class photos are turned off."))
@@ -46,15 +44,11 @@ def photo(request: HttpRequest, lesson_id: int) -> HttpResponse:
             context["names"] = services.suggest_names(lesson, _photos(request), tokens, teacher)
         else:
             context["faces"] = services.find_faces(_photos(request))
+            context["agreed"] = agreed = services.agreed(lesson)
+            context["everyone_agreed"] = len(agreed) == Member.objects.expected_at(lesson).count()
     except Refusal as refusal:
         return retarget(render(request, "checkin/photo/problem.html", {"problem": refusal}), "#problem")
     return render(request, "checkin/photo/step.html", context)
-
-
-def _agreed(lesson: Lesson) -> list[User]:
-    students = Member.objects.expected_at(lesson).values("student")
-    agreed = permits.enrolled(Use.IDENTIFY).filter(person__in=students).values("person")
-    return list(User.objects.listed().filter(pk__in=agreed))
 
 
 def _photos(request: HttpRequest) -> list[services.Photo]:
