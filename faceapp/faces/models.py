@@ -38,6 +38,9 @@ class Notice(models.Model):
     edition = models.PositiveIntegerField()
     text = models.TextField()
     choices = models.JSONField(help_text="The wording of each use's tick box.")
+    # The periods that the text promises. A later, longer one does not hold for those who agreed to these.
+    retention_days = models.PositiveSmallIntegerField(default=365)
+    unused_days = models.PositiveSmallIntegerField(default=120)
     published_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
@@ -123,6 +126,7 @@ class Ending(models.TextChoices):
     RESET = "reset", _("An administrator reset the sign-in")
     EXPIRED = "expired", _("The retention period ended")
     UNUSED = "unused", _("Not used for a long time")
+    NO_GUARDIAN = "no_guardian", _("Counts as a minor, and no guardian has agreed")
     LEFT = "left", _("No longer on any course")
     DUPLICATE = "duplicate", _("The face seemed to be on another account too")
     TURNED_OFF = "turned_off", _("The school turned face features off")
@@ -194,9 +198,6 @@ class Consent(models.Model):
     def labels(self) -> list[str]:
         return [str(Use(use).label) for use in self.uses]
 
-    def expires_at(self, policy: Policy) -> datetime:
-        return self.given_at + timedelta(days=policy.retention_days)
-
 
 class Template(models.Model):
     """What is kept of an enrolled face. Vectors have no fixed length, since each pack has its own."""
@@ -209,11 +210,6 @@ class Template(models.Model):
 
     def __str__(self) -> str:
         return f"Template {self.pk}"
-
-    def deleted_at(self, policy: Policy) -> datetime:
-        """When it expires, unless it is used before then."""
-        unused = (self.matched_at or self.enrolled_at) + timedelta(days=policy.unused_days)
-        return min([unused, *(each.expires_at(policy) for each in self.person.consents.live().own())])
 
 
 class Addition(models.Model):

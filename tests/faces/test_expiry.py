@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from faceapp.courses.models import Course
 from faceapp.courses.services import members
-from faceapp.faces.models import Consent, Ending, FaceUse, Guardian, Purpose, Template, Use
+from faceapp.faces.models import Consent, Ending, FaceUse, Guardian, Policy, Purpose, Template, Use
 from faceapp.faces.services import expiry, guardians, permits, recognition
 from tests.support.cast import make_course, make_member
 from tests.support.faces import agree, enrol, turn_faces_on
@@ -61,6 +61,7 @@ def test_a_minors_face_goes_when_the_guardians_consent_runs_out(go_to_day, stude
     agree(student, adult=False)
     Template.objects.update(matched_at=timezone.now())
     assert not ending()
+    assert expiry.deletion_date(student, Policy.current()) < timezone.now() + timedelta(days=6)
     go_to_day(51)
     assert ending() == Ending.EXPIRED
 
@@ -86,3 +87,32 @@ def test_a_face_goes_when_its_account_is_deactivated(go_to_day, student):
     student.save()
     assert not permits.permit(student)
     assert ending() == Ending.LEFT
+
+
+@pytest.mark.parametrize(("used_on", "day", "reason"), [(0, 30, Ending.UNUSED), (25, 50, Ending.EXPIRED)])
+def test_a_longer_period_does_not_hold_for_those_who_agreed_to_a_shorter(
+    go_to_day, student, lesson, used_on, day, reason
+):
+    go_to_day(used_on)
+    use_face(student, lesson)
+    policy = turn_faces_on(retention_days=500, unused_days=300)
+    go_to_day(day - 1)
+    assert not ending()
+    assert round((expiry.deletion_date(student, policy) - timezone.now()) / timedelta(days=1)) == 1
+    go_to_day(day + 0.01)
+    assert ending() == reason
+
+
+def test_a_shorter_period_holds_for_everyone(go_to_day):
+    turn_faces_on(retention_days=10)
+    go_to_day(10)
+    assert ending() == Ending.EXPIRED
+
+
+def test_a_face_goes_when_its_owner_turns_out_to_be_a_minor(go_to_day, student):
+    student.is_adult = False
+    student.save()
+    assert ending() == Ending.NO_GUARDIAN
+    agree(student, adult=False)
+    expiry.sweep()
+    assert student.consents.live().exists()

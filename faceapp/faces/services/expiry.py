@@ -1,11 +1,22 @@
 """Faces that nobody withdrew, and that have no reason to stay."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
+from typing import Any
 from zoneinfo import ZoneInfo
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
-from django.db.models.functions import Coalesce
+from django.db.models import (
+    DateTimeField,
+    Exists,
+    ExpressionWrapper,
+    F,
+    Func,
+    IntegerField,
+    OuterRef,
+    QuerySet,
+    Value,
+)
+from django.db.models.functions import Coalesce, Least
 from django.utils import timezone
 
 from faceapp.accounts.models import School, User
@@ -18,7 +29,6 @@ from faceapp.faces.models import (
     Guardian,
     GuardianLink,
     Policy,
-    Template,
 )
 from faceapp.faces.services import consents
 
@@ -42,26 +52,49 @@ def sweep() -> int:
                 # They may have checked in or agreed again since the list was made.
                 if due.filter(pk=person.pk).exists() and consents.end(person, ending):
                     ended += 1
-    run_out = Consent.objects.live().filter(guardian__isnull=False, given_at__lte=policy.expiry)
+    run_out = _live(policy).filter(guardian__isnull=False, runs_out_at__lte=timezone.now())
     run_out.update(ended_at=timezone.now(), ending=Ending.EXPIRED)
     FaceUse.objects.filter(at__lte=policy.expiry).delete()
     _forget_guardians()
     return ended
 
 
-def _due(policy: Policy) -> dict[Ending, QuerySet[User]]:
-    live = Consent.objects.live().filter(person=OuterRef("pk"))
-    old, fresh = live.filter(given_at__lte=policy.expiry), live.filter(given_at__gt=policy.expiry)
-    expired = Q(Exists(old.own()))
-    if not School.current().everyone_is_adult:
-        by_guardian = Q(guardian__isnull=False)
-        expired |= Q(Exists(old.filter(by_guardian)), ~Exists(fresh.filter(by_guardian)), is_adult=False)
-    unused = Template.objects.alias(last=Coalesce("matched_at", "enrolled_at")).filter(
-        last__lte=timezone.now() - timedelta(days=policy.unused_days)
+def deletion_date(person: User, policy: Policy) -> datetime | None:
+    """When the person's template goes, unless it is used or agreed to again before then."""
+    live = _live(policy).filter(person=person)
+    own = live.filter(guardian=None).values_list("runs_out_at", "idle_at").first()
+    theirs = live.exclude(guardian=None).values_list("runs_out_at", flat=True)
+    last_guardians = max(theirs, default=None) if consents.is_minor(person) else None
+    return min(filter(None, [*(own or ()), last_guardians]), default=None)
+
+
+def _live(policy: Policy) -> QuerySet[Any]:
+    """Live consents with their deadlines, by the school's period or their own notice's if that is shorter."""
+
+    def after(start: F | Func, period: str) -> ExpressionWrapper[Any]:
+        days = Least(f"notice__{period}", getattr(policy, period), output_field=IntegerField())
+        return ExpressionWrapper(start + days * Value(timedelta(days=1)), DateTimeField())
+
+    last_used = Coalesce("person__template__matched_at", "person__template__enrolled_at")
+    return Consent.objects.live().annotate(
+        runs_out_at=after(F("given_at"), "retention_days"), idle_at=after(last_used, "unused_days")
     )
+
+
+def _due(policy: Policy) -> dict[Ending, QuerySet[User]]:
+    now = timezone.now()
+    live = _live(policy).filter(person=OuterRef("pk"))
+    own, theirs = live.filter(guardian=None), live.exclude(guardian=None)
+    minors = (
+        User.objects.none() if School.current().everyone_is_adult else User.objects.filter(is_adult=False)
+    )
+    unbacked = minors.filter(~Exists(theirs.filter(runs_out_at__gt=now)))
     return {
-        Ending.EXPIRED: User.objects.filter(expired),
-        Ending.UNUSED: User.objects.filter(pk__in=unused.values("person")),
+        Ending.EXPIRED: User.objects.filter(Exists(own.filter(runs_out_at__lte=now)))
+        | unbacked.filter(Exists(theirs)),
+        # They enrolled while the school had them down as an adult.
+        Ending.NO_GUARDIAN: unbacked.filter(template__isnull=False),
+        Ending.UNUSED: User.objects.filter(Exists(own.filter(idle_at__lte=now))),
         Ending.LEFT: User.objects.filter(Exists(live), ~Exists(places().filter(student=OuterRef("pk")))),
     }
 

@@ -35,6 +35,8 @@ def turn_on(policy: Policy, by: User | None, *, material: bool = False) -> Polic
             edition=last.edition + material if last else 1,
             text=text,
             choices=choices,
+            retention_days=policy.retention_days,
+            unused_days=policy.unused_days,
         )
         audit.record("notice.published", actor=by, version=policy.notice.version, material=material)
     policy.save()

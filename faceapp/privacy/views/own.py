@@ -9,6 +9,7 @@ from django.views.decorators.http import require_POST
 
 from faceapp.accounts.access import signed_in
 from faceapp.faces.models import Policy, Template
+from faceapp.faces.services import expiry
 from faceapp.faces.state import state_of
 from faceapp.privacy import erasure
 from faceapp.privacy.models import Erasure, Retention
@@ -26,7 +27,7 @@ def my_data(request: HttpRequest) -> HttpResponse:
         "retention": Retention.current(),
         "consent": consent,
         "template": template,
-        "deleted_at": template and template.deleted_at(policy),
+        "deleted_at": template and expiry.deletion_date(person, policy),
         "page": Paginator(uses, 10).get_page(request.GET.get("page")),
         "erasure": Erasure.objects.filter(person=person).first(),
     }
