@@ -14,11 +14,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy as _
 
-from faceapp.accounts import destination, guesses, sessions, sockets
+from faceapp.accounts import destination, guesses, mail, sessions, sockets
 from faceapp.accounts.models import User
 from faceapp.accounts.refusal import Refusal
 from faceapp.accounts.services import resets
-from faceapp.accounts.waiting import release_connection
 
 logger = logging.getLogger(__name__)
 
@@ -32,7 +31,7 @@ RECLAIMED = _(
 class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
     error_messages = DefaultAccountAdapter.error_messages | {
         "username_password_mismatch": _("That name and password do not match. Check both and try again."),
-        "too_many_login_attempts": _("Too many tries. Wait a quarter of an hour, or sign in another way."),
+        "too_many_login_attempts": _("Too many tries. Try later, on another device, or sign in another way."),
         "incorrect_code": _("That is not the right code."),
         "incorrect_password": _("That is not your password."),
     }
@@ -86,9 +85,9 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
             sockets.recheck(person_id)
 
     def send_mail(self, template_prefix: str, email: str, context: dict[str, Any]) -> None:
-        release_connection()
         try:
-            super().send_mail(template_prefix, email, context)
+            with mail.sending_a_code():
+                super().send_mail(template_prefix, email, context)
         except OSError as error:
             logger.warning("The mail server took no sign-in code: %s.", type(error).__name__)
             raise Refusal(_("The e-mail could not be sent. Try again, or sign in another way.")) from error

@@ -1,11 +1,35 @@
 import logging
+import time
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+from secrets import choice
 
 from django.conf import settings
 from django.core.mail import send_mail
 from django.db import transaction
 from django.template.loader import render_to_string
 
+from faceapp.accounts.waiting import release_connection
+
 logger = logging.getLogger(__name__)
+
+# How many seconds this process's latest sign-in codes took to send.
+_sendings: deque[float] = deque(maxlen=20)
+
+
+@contextmanager
+def sending_a_code() -> Iterator[None]:
+    release_connection()
+    started = time.monotonic()
+    yield
+    _sendings.append(time.monotonic() - started)
+
+
+def seem_to_send_a_code() -> None:
+    """Take as long as sending does, so that a stopwatch cannot tell which addresses have an account."""
+    release_connection()
+    time.sleep(choice(list(_sendings) or [0]))
 
 
 def notify(address: str, template: str, **context: object) -> None:

@@ -1,6 +1,7 @@
 import re
 from datetime import timedelta
 from email import message_from_bytes, policy
+from types import SimpleNamespace
 
 import pytest
 import time_machine
@@ -8,7 +9,7 @@ from aiosmtpd.controller import Controller
 from django.urls import reverse
 from django.utils import timezone
 
-from faceapp.accounts import guesses
+from faceapp.accounts import guesses, mail
 from faceapp.accounts.services import invitations, people
 from faceapp.faces.services.permits import permit
 from faceapp.ops.ports import free_port
@@ -64,6 +65,15 @@ def test_an_unknown_or_deactivated_address_gets_the_same_page_and_no_mail(inbox)
         browser.post(CONFIRM, {"code": "BCDF-GHJK"})
         assert who(browser) is None
     assert not inbox
+
+
+def test_an_unknown_address_waits_as_long_as_a_known_one_did(inbox, monkeypatch):
+    waits = []
+    monkeypatch.setattr(mail, "_sendings", [])
+    monkeypatch.setattr(mail, "time", SimpleNamespace(monotonic=iter([10, 13]).__next__, sleep=waits.append))
+    for address in [make_newcomer().email, "nobody@example.edu"]:
+        new_browser().post(REQUEST, {"email": address})
+    assert waits == [3]
 
 
 def test_three_wrong_tries_spend_the_code_and_a_second_one_still_leads_on(inbox):
@@ -163,6 +173,6 @@ def test_a_new_teacher_is_mailed_their_invitation(inbox, administrator, django_c
 def test_the_old_address_hears_of_a_reset(inbox, student, administrator, django_capture_on_commit_callbacks):
     with django_capture_on_commit_callbacks(execute=True):
         slip = people.change(student, {"email": "new@example.edu"}, administrator)
-    assert [mail["To"] for mail in inbox] == [student.email]
+    assert [each["To"] for each in inbox] == [student.email]
     assert "Amara Okafor has reset your account" in inbox[0].get_content()
     assert slip.code not in inbox[0].get_content()

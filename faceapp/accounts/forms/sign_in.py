@@ -7,7 +7,7 @@ from django import forms
 from django.contrib.auth.password_validation import validate_password
 from django.utils.translation import gettext_lazy as _
 
-from faceapp.accounts import guesses
+from faceapp.accounts import guesses, mail
 from faceapp.accounts.forms import fields
 from faceapp.accounts.models import User
 
@@ -32,6 +32,8 @@ class RequestCodeForm(forms.Form):
             raise forms.ValidationError(_("That was too many codes. Wait a while, or sign in another way."))
         # allauth's view reads this. It shows the same next page whether or not the address is known.
         self._user = User.objects.filter(email=address, is_active=True).first()
+        if self._user is None:
+            mail.seem_to_send_a_code()
         return address
 
 
