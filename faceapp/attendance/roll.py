@@ -9,7 +9,7 @@ from django.db.models import Max, QuerySet
 
 from faceapp.attendance.models import Mark, Method, Status, Wait
 from faceapp.attendance.services.marking import members_of
-from faceapp.courses.models import Lesson
+from faceapp.courses.models import BY_NAME, Lesson
 
 LATEST_SHOWN = 5
 SPOT_CHECK_SIZE = 5
@@ -41,7 +41,7 @@ def rows(lesson: Lesson) -> list[Row]:
             "member", "status", "method", "wait", "arrived_at"
         )
     }
-    members = members_of(lesson).order_by("student__family_name", "student__given_name", "pk")
+    members = members_of(lesson).order_by(*BY_NAME)
     return [
         Row(pk, f"{given} {family}".strip() or username, student_id, *marks.get(pk, ("", "", "")))
         for pk, given, family, username, student_id in members.values_list(

@@ -12,6 +12,8 @@ from django.utils.translation import gettext_lazy as _
 
 from faceapp.accounts.models import User
 
+BY_NAME = ("student__family_name", "student__given_name", "pk")
+
 
 class Course(models.Model):
     name = models.CharField(_("name"), max_length=200)
@@ -99,6 +101,9 @@ class MemberQuerySet(models.QuerySet["Member"]):
     def expected_at(self, lesson: Lesson) -> MemberQuerySet:
         members = self.filter(course_id=lesson.course_id).on(lesson.day)
         return members.filter(group_id=lesson.group_id) if lesson.group_id else members
+
+    def search(self, text: str) -> MemberQuerySet:
+        return self.filter(student__in=User.objects.search(text)) if text else self
 
 
 class Member(models.Model):

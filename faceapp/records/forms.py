@@ -2,20 +2,10 @@ from datetime import date
 from typing import Any
 
 from django import forms
-from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
 from faceapp.attendance.models import Status
 from faceapp.records.register import Period
-
-
-def named(search: str, path: str) -> Q:
-    """True of the students, found along `path`, whose name or number holds every word of the search."""
-    fields = ("given_name", "family_name", "student_id")
-    words = search.replace("\0", "").split()[:5]
-    return Q(
-        *(Q(*((f"{path}__{field}__icontains", word) for field in fields), _connector=Q.OR) for word in words)
-    )
 
 
 class PeriodForm(forms.Form):

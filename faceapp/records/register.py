@@ -5,14 +5,13 @@ from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
 from faceapp.attendance.models import Mark
-from faceapp.courses.models import Course, Lesson, Member
+from faceapp.courses.models import BY_NAME, Course, Lesson, Member, MemberQuerySet
 from faceapp.records import rates
 from faceapp.records.models import Standing
 
-BY_NAME = ("student__family_name", "student__given_name", "pk")
 UNMARKED = "unmarked"
 
 
@@ -27,8 +26,8 @@ class Period:
         held = course.lessons.filter(rates.held(), day__range=(self.first, self.last))
         return held.select_related("group").order_by("starts_at", "pk")
 
-    def members(self, course: Course) -> QuerySet[Member]:
-        members = course.members.filter(Q(left_on=None) | Q(left_on__gt=self.first), joined_on__lte=self.last)
+    def members(self, course: Course) -> MemberQuerySet:
+        members = course.members.staying(self.first).filter(joined_on__lte=self.last)
         return members.select_related("student", "group").order_by(*BY_NAME)
 
     def marks(self) -> QuerySet[Mark]:

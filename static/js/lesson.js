@@ -7,6 +7,7 @@ const byId = (id) => document.getElementById(id);
 const lesson = byId("lesson");
 const rows = () => [...lesson.querySelectorAll("#roll > li")];
 const plain = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+const refreshRoomCode = showRoomCode(byId("room-code"));
 
 // Requests go one at a time, so that quick taps are saved in order.
 let sending = Promise.resolve();
@@ -15,25 +16,37 @@ let mustReload = false;
 
 function send(method, url, values) {
   sending = sending.then(async () => {
-    const state = new URLSearchParams({ seen: byId("queues").dataset.seen, outline: lesson.dataset.outline });
-    const ok = await request(method, `${url}?${state}`, { source: lesson, swap: "none", values });
+    const shown = new URLSearchParams({
+      seen: byId("queues").dataset.seen,
+      state: byId("controls").dataset.state,
+      roster: lesson.dataset.roster,
+    });
+    const ok = await request(method, `${url}?${shown}`, { source: lesson, swap: "none", values });
     if (method === "POST") {
       marksInFlight--;
       byId("unsaved").hidden &&= Boolean(ok);
     }
     if (mustReload && !marksInFlight) location.reload();
+    followOpening();
     filter();
   });
   return sending;
 }
 
-// The server asks for a reload when the roster or the lesson's state has changed. Taps still queued go first.
+// The server asks for a reload when the roster has changed. Taps still queued go first.
 lesson.addEventListener("htmx:beforeOnLoad", (event) => {
   if (event.target === lesson && event.detail.xhr.getResponseHeader("HX-Refresh")) {
     event.preventDefault();
     event.detail.successful = mustReload = true;
   }
 });
+
+function followOpening() {
+  const isOpen = "open" in byId("controls").dataset;
+  if (byId("room-code").hidden !== isOpen) return;
+  byId("room-code").hidden = !isOpen;
+  refreshRoomCode();
+}
 
 function filter() {
   if (!byId("roll")) return;
@@ -71,4 +84,3 @@ lesson.addEventListener("keydown", (event) => {
 });
 
 watch(lesson.dataset.socket, () => send("GET", location.pathname));
-if (byId("room-code")) showRoomCode(byId("room-code"));

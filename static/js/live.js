@@ -42,11 +42,15 @@ export function watch(path, refresh) {
   setInterval(changed, POLL_MS);
 }
 
-/** Shows the room code in `box`, and each next one when it is due. Returns a function that refreshes it. */
+/**
+ * Shows the room code in `box`, and each next one when it is due, unless the box is hidden.
+ * Returns a function that refreshes it.
+ */
 export function showRoomCode(box) {
   let timer;
 
   async function refresh() {
+    if (box.hidden) return;
     const ok = await request("GET", box.dataset.url, { source: box, target: box });
     const countdown = ok && box.querySelector(".countdown");
     const left = countdown ? countdown.dataset.left * 1000 : RECONNECT_MS;

@@ -9,6 +9,7 @@ from django.utils import timezone
 from faceapp.accounts.refusal import Refusal
 from faceapp.attendance.models import Method, Status, Wait
 from faceapp.attendance.services import arrivals, lessons, marking
+from faceapp.courses.services.courses import set_archived
 from tests.support.cast import make_lesson, make_member, make_user
 
 
@@ -92,3 +93,34 @@ def test_starting_now_makes_a_lesson_when_none_is_due(course, teacher):
     tomorrow = make_lesson(course, timedelta(days=1))
     lesson = lessons.start_now(course, teacher)
     assert (lesson != tomorrow, lesson.is_open) == (True, True)
+
+
+def test_starting_now_opens_a_lesson_that_a_new_one_would_run_into(course, teacher):
+    soon = make_lesson(course, timedelta(minutes=25))
+    assert lessons.start_now(course, teacher) == soon
+
+
+def test_starting_now_for_a_latecomer_opens_the_same_lesson_again(lesson, teacher):
+    make_lesson(lesson.course, timedelta(minutes=59))
+    lessons.close_lesson(lesson, teacher)
+    assert lessons.start_now(lesson.course, teacher) == lesson
+
+
+def test_closing_an_unplanned_lesson_makes_way_for_the_next(course, teacher):
+    first = lessons.start_now(course, teacher)
+    lessons.close_lesson(first, teacher)
+    assert lessons.start_now(course, teacher) != first
+
+
+def test_starting_now_in_a_lab_expects_no_other_group(course, teacher):
+    lab = make_lesson(course, group=course.groups.create(name="Lab A"))
+    assert lessons.start_now(course, teacher) == lab
+    make_lesson(course, group=course.groups.create(name="Lab B"))
+    with pytest.raises(Refusal, match="Several groups"):
+        lessons.start_now(course, teacher)
+
+
+def test_an_archived_course_starts_no_lesson(course, teacher):
+    set_archived(course, True, teacher)
+    with pytest.raises(Refusal, match="archived"):
+        lessons.start_now(course, teacher)

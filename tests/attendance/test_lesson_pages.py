@@ -1,4 +1,5 @@
 from collections import Counter
+from datetime import timedelta
 from random import Random
 
 import pytest
@@ -8,7 +9,8 @@ from django.utils import timezone
 from faceapp.attendance import codes, roll
 from faceapp.attendance.models import Method, Status, Wait
 from faceapp.attendance.services import arrivals, marking
-from tests.support.cast import client_of, make_member, make_user
+from faceapp.faces.models import Policy
+from tests.support.cast import client_of, make_lesson, make_member, make_user
 
 HTMX = {"HX-Request": "true"}
 
@@ -21,15 +23,15 @@ def test_the_live_page_gets_only_the_rows_that_changed(lesson, teacher, member, 
     client, url = client_of(teacher), reverse("attendance:lesson", args=[lesson.pk])
     page = client.get(url).context
     arrivals.arrive(lesson, member, timezone.now(), Method.CODE)
-    answer = client.get(url, {"seen": page["seen"], "outline": page["outline"]}, headers=HTMX)
+    answer = client.get(url, {"seen": page["seen"], "roster": page["roster"]}, headers=HTMX)
     assert [(row.name, row.status) for row in answer.context["rows"]] == [("Sana Iqbal", "present")]
 
 
 def test_the_live_page_loads_again_when_the_roster_changes(lesson, teacher, member):
     client, url = client_of(teacher), reverse("attendance:lesson", args=[lesson.pk])
-    outline = client.get(url).context["outline"]
+    roster = client.get(url).context["roster"]
     add_members(lesson.course, 1)
-    assert client.get(url, {"outline": outline}, headers=HTMX)["HX-Refresh"] == "true"
+    assert client.get(url, {"roster": roster}, headers=HTMX)["HX-Refresh"] == "true"
 
 
 @pytest.mark.parametrize("name", ["lesson", "projector", "spot_check"])
@@ -37,7 +39,7 @@ def test_queries_do_not_grow_with_the_class(lesson, teacher, name, django_assert
     for member in add_members(lesson.course, 20):
         arrivals.arrive(lesson, member, timezone.now(), Method.CODE, Wait.FACE_CHECK)
     client = client_of(teacher)
-    with django_assert_max_num_queries(11):
+    with django_assert_max_num_queries(12):
         assert client.get(reverse(f"attendance:{name}", args=[lesson.pk])).status_code == 200
 
 
@@ -104,3 +106,25 @@ def test_a_refusal_returns_to_the_page_with_its_reason(lesson, teacher, member):
     )
     assert answer.redirect_chain == [(page, 302)]
     assert "This lesson is cancelled." in answer.text
+
+
+def test_marks_made_long_before_a_lesson_say_that_they_do_not_count_yet(teacher, member):
+    lesson = make_lesson(member.course, timedelta(minutes=30))
+    marking.mark(lesson, member, Status.PRESENT, teacher)
+    assert "will count once" in client_of(teacher).get(reverse("attendance:lesson", args=[lesson.pk])).text
+
+
+@pytest.mark.parametrize(("faces", "photos"), [(True, True), (True, False), (False, True)])
+def test_the_class_photo_is_offered_only_where_it_is_on(lesson, teacher, faces, photos):
+    policy = Policy.current()
+    policy.enabled, policy.class_photos = faces, photos
+    policy.save()
+    page = client_of(teacher).get(reverse("attendance:lesson", args=[lesson.pk]))
+    assert ("Class photo" in page.text) is (faces and photos)
+
+
+def test_a_request_to_join_is_answered_once(lesson, teacher, outsider):
+    asked = lesson.join_requests.create(student=outsider, arrived_at=timezone.now())
+    client, url = client_of(teacher), reverse("attendance:join_request", args=[lesson.pk, asked.pk])
+    assert [client.post(url, answer).status_code for answer in ({"accept": ""}, {})] == [302, 302]
+    assert lesson.marks.get().member.student == outsider

@@ -52,6 +52,8 @@ def test_quick_keys_are_all_saved_even_as_the_first_opens_the_lesson(new_page, s
     ]
 
     expect(page.get_by_role("button", name="Close check-in")).to_be_visible()
+    expect(page.locator("#room-code .typed")).to_be_visible()
+    expect(page.locator(f"#present-{members[4].pk}")).to_be_focused()
     page.get_by_text("Mark the rest").click()
     page.get_by_role("button", name="The rest are present").click()
     expect(pressed(page, "Student F")).to_have_text("Present")

@@ -67,6 +67,26 @@ def test_every_change_keeps_who_and_why(lesson, teacher, member):
     ]
 
 
+def test_a_reason_can_be_added_to_a_mark_that_stays(lesson, teacher, member):
+    marking.mark(lesson, member, Status.EXCUSED, teacher)
+    marking.mark(lesson, member, Status.EXCUSED, teacher, "At a match")
+    assert lesson.changes.latest("pk").reason == "At a match"
+
+
+def test_the_earliest_arrival_counts_even_when_it_is_recorded_last(lesson, member):
+    first = minutes(8)
+    arrivals.recognise(lesson, member, minutes(12), Method.KIOSK)
+    arrivals.arrive(lesson, member, first, Method.CODE, Wait.FACE_CHECK)
+    assert (*state(lesson, member), lesson.marks.get().arrived_at) == (Status.PRESENT, Method.KIOSK, first)
+
+
+def test_undoing_an_excuse_opens_nothing(teacher, member):
+    lesson = make_lesson(member.course)
+    marking.undo(lesson, marking.mark(lesson, member, Status.EXCUSED, teacher).id, teacher)
+    lesson.refresh_from_db()
+    assert (lesson.opened_at, lesson.marks.count()) == (None, 0)
+
+
 def test_undo_spares_marks_that_changed_since(lesson, teacher, member, classmate):
     batch = marking.mark_the_rest(lesson, Status.ABSENT, teacher)
     arrivals.arrive(lesson, member, minutes(0), Method.CODE)

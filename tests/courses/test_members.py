@@ -1,13 +1,18 @@
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import closing
 from datetime import timedelta
 
 import pytest
+from django.db import connection, transaction
+from django.utils import timezone
 
+from faceapp.accounts import sockets
 from faceapp.accounts.refusal import Refusal
-from faceapp.attendance.models import Status
-from faceapp.attendance.services import marking
+from faceapp.attendance.models import Method, Status
+from faceapp.attendance.services import arrivals, marking
 from faceapp.courses.models import Member
 from faceapp.courses.services import members
-from tests.support.cast import make_lesson
+from tests.support.cast import client_of, make_lesson
 
 
 @pytest.fixture
@@ -45,3 +50,26 @@ def test_removing_dates_the_leaving_and_only_one_without_records_vanishes(
     members.remove(course, course.members.all(), teacher)
     assert list(course.members.values_list("pk", "left_on")) == [(member.pk, course.today())]
     assert member.marks.count() == 1
+
+
+def test_a_student_removed_during_a_lesson_has_their_sockets_told(lesson, member, teacher, monkeypatch):
+    told = []
+    monkeypatch.setattr(sockets, "recheck", told.append)
+    client_of(member.student)
+    members.remove(lesson.course, lesson.course.members.all(), teacher)
+    assert told == [member.student_id]
+
+
+@pytest.mark.django_db(transaction=True)
+def test_removing_a_student_waits_for_their_check_in_and_keeps_its_mark(lesson, member, teacher):
+    def remove():
+        with closing(connection):
+            members.remove(lesson.course, lesson.course.members.all(), teacher)
+
+    with ThreadPoolExecutor(1) as threads:
+        with transaction.atomic():
+            arrivals.arrive(lesson, member, timezone.now(), Method.CODE)
+            removal = threads.submit(remove)
+            assert wait([removal], timeout=0.5).not_done
+        removal.result()
+    assert lesson.marks.get().member.left_on == lesson.day

@@ -100,7 +100,7 @@ def test_the_grid_shows_held_lessons_and_each_students_own(member, course, teach
     for query, names in [
         ({"risk": "on"}, ["Sana"]),
         ({"group": lab.pk}, ["Nia"]),
-        ({"search": "iq SA"}, ["Sana"]),
+        ({"q": "iq SA"}, ["Sana"]),
     ]:
         assert list(grid_of(register(teacher, course, **query))) == names
 
@@ -120,9 +120,7 @@ def test_the_grid_opens_on_the_latest_lessons_and_its_rates_cover_them_all(
 
 def test_odd_filters_are_harmless(member, course, teacher):
     attend(member, "P")
-    assert grid_of(register(teacher, course, page="x", window=99, group="²", search="\0")) == {
-        "Sana": ["present"]
-    }
+    assert grid_of(register(teacher, course, page="x", window=99, group="²", q="\0")) == {"Sana": ["present"]}
 
 
 def test_the_print_view_carries_on_in_further_tables(member, course, teacher, monkeypatch):

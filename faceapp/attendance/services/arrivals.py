@@ -24,8 +24,10 @@ def arrive(
     mark = _with_arrival(lesson, member, at)
     if mark.is_replaceable:
         mark.wait = wait or ""
-        batch.set(mark, Status.WAITING if wait else status_on_arrival(batch.lesson, at), method)
-        batch.save()
+        batch.set(mark, Status.WAITING if wait else status_on_arrival(batch.lesson, mark.arrived_at), method)
+    elif mark.status == Status.LATE and mark.method not in (Method.TEACHER, Method.BULK):
+        batch.set(mark, status_on_arrival(batch.lesson, mark.arrived_at), mark.method)
+    batch.save()
     return mark
 
 
@@ -36,14 +38,15 @@ def recognise(lesson: Lesson, member: Member, at: datetime, method: Method, new_
     mark = _with_arrival(lesson, member, at)
     if mark.is_replaceable or mark.method in (Method.CODE, Method.NAME):
         mark.new_face = new_face
-        batch.set(mark, status_on_arrival(batch.lesson, mark.arrived_at or at), method)
+        batch.set(mark, status_on_arrival(batch.lesson, mark.arrived_at), method)
         batch.save()
     return mark
 
 
 def _with_arrival(lesson: Lesson, member: Member, at: datetime) -> Mark:
+    """The earliest time stands, even when a slow sign-in or a request to join brings it in last."""
     mark = lesson.marks.filter(member=member).first() or Mark(lesson=lesson, member=member)
-    if mark.arrived_at is None:
+    if mark.arrived_at is None or at < mark.arrived_at:
         mark.arrived_at = at
         if mark.pk:
             mark.save(update_fields=["arrived_at"])

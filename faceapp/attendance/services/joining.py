@@ -6,13 +6,14 @@ from faceapp.accounts.models import User
 from faceapp.attendance import live
 from faceapp.attendance.models import JoinRequest, Method
 from faceapp.attendance.services.arrivals import arrive
+from faceapp.attendance.services.ledger import lock
 from faceapp.audit import services as audit
 from faceapp.courses.services.members import admit
 
 
 @transaction.atomic
 def accept(request: JoinRequest, by: User) -> None:
-    member = admit(request.lesson, request.student, by)
+    member = admit(lock(request.lesson), request.student, by)
     arrive(request.lesson, member, request.arrived_at, Method.CONFIRMED, by=by)
     _end(request, "join_request.accepted", by)
 

@@ -17,10 +17,10 @@ def lock(lesson: Lesson) -> Lesson:
     return lessons.get(pk=lesson.pk)
 
 
-def status_on_arrival(lesson: Lesson, arrived_at: datetime) -> Status:
+def status_on_arrival(lesson: Lesson, arrived_at: datetime | None) -> Status:
     began = max(lesson.starts_at, lesson.opened_at or lesson.starts_at)
     grace = timedelta(minutes=lesson.course.late_after_minutes)
-    return Status.LATE if arrived_at > began + grace else Status.PRESENT
+    return Status.LATE if arrived_at and arrived_at > began + grace else Status.PRESENT
 
 
 class Batch:
@@ -34,7 +34,8 @@ class Batch:
 
     def set(self, mark: Mark, status: str, method: str) -> None:
         """Give a stored or new mark this status. A blank status removes it."""
-        if (mark.status, mark.method) == (status, method):
+        # A reason is kept even when it is all that is new.
+        if (mark.status, mark.method) == (status, method) and not self.reason:
             return
         change = Change(
             lesson=self.lesson,

@@ -1,9 +1,10 @@
 """Opening and closing a lesson."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.core.cache import cache
 from django.db import transaction
+from django.db.models import F, Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -14,6 +15,7 @@ from faceapp.attendance.models import Mark, Method, Status
 from faceapp.attendance.services.ledger import Batch, lock
 from faceapp.audit import services as audit
 from faceapp.courses.models import Course, Lesson, Member
+from faceapp.courses.services import planning
 
 OPENS_EARLY = timedelta(hours=1)
 SHORTEST_OPENING = timedelta(minutes=10)
@@ -48,14 +50,29 @@ def open_lesson(lesson: Lesson, by: User) -> Lesson:
 
 @transaction.atomic
 def start_now(course: Course, by: User) -> Lesson:
-    """Open the whole course's lesson that is due, or else a new one."""
+    """Open the lesson that is due, or else a new one for the whole course."""
     # The lock makes a double click start one lesson.
-    Course.objects.select_for_update(no_key=True).get(pk=course.pk)
+    if planning.lock(course).archived_on:
+        raise Refusal(_("This course is archived. Bring it back first."))
     now = timezone.now()
-    planned = course.lessons.filter(group=None, cancelled=False, closed_at=None)
-    due = planned.filter(starts_at__lte=now + SHORTEST_OPENING, ends_at__gt=now).order_by("starts_at").first()
-    lesson = due or course.lessons.create(day=course.today(), starts_at=now, ends_at=now + UNPLANNED_LENGTH)
+    lesson = _due(course, now) or course.lessons.create(
+        day=course.today(), starts_at=now, ends_at=now + UNPLANNED_LENGTH, opened_at=now
+    )
     return open_lesson(lesson, by)
+
+
+def _due(course: Course, now: datetime) -> Lesson | None:
+    """A second lesson beside this one would make those who attend it late or absent."""
+    running = Q(ends_at__gt=now) | Q(closes_at__gt=now, closed_at=None)
+    # An unplanned lesson's end is a guess, so closing it ends it.
+    ended_early = Q(opened_at=F("starts_at"), closed_at__isnull=False)
+    near = course.lessons.filter(running, cancelled=False, starts_at__lte=now + OPENS_EARLY)
+    due = list(near.exclude(ended_early).order_by("starts_at"))
+    due = [each for each in due if each.starts_at <= now + SHORTEST_OPENING] or due
+    due = [each for each in due if not each.closed_at] or due
+    if len({each.group_id for each in due}) > 1:
+        raise Refusal(_("Several groups have a lesson about now. Open yours from the list of lessons."))
+    return due[0] if due else None
 
 
 @transaction.atomic

@@ -52,8 +52,7 @@ def confirm(lesson: Lesson, member_ids: Collection[int], by: User) -> Batch:
     """Accept waiting arrivals, each by its own time. The ids are those that the teacher saw."""
     batch = Batch(lock(lesson), by)
     for waiting in lesson.marks.filter(status=Status.WAITING, member__in=member_ids):
-        status = status_on_arrival(batch.lesson, waiting.arrived_at) if waiting.arrived_at else Status.PRESENT
-        batch.set(waiting, status, Method.CONFIRMED)
+        batch.set(waiting, status_on_arrival(batch.lesson, waiting.arrived_at), Method.CONFIRMED)
     return _save(batch, by, "marks.confirmed")
 
 
@@ -65,8 +64,7 @@ def mark_from_photo(lesson: Lesson, member_ids: Collection[int], by: User) -> Ba
     for member in Member.objects.expected_at(batch.lesson).filter(pk__in=member_ids):
         each = held.get(member.pk) or Mark(lesson=lesson, member=member)
         if each.is_replaceable or each.status == Status.WAITING:
-            status = status_on_arrival(batch.lesson, each.arrived_at) if each.arrived_at else Status.PRESENT
-            batch.set(each, status, Method.PHOTO)
+            batch.set(each, status_on_arrival(batch.lesson, each.arrived_at), Method.PHOTO)
     return _save(batch, by, "marks.from_photo")
 
 
@@ -94,7 +92,7 @@ def _save(batch: Batch, by: User, action: str, subject: User | None = None) -> B
     if batch.lesson.cancelled:
         raise Refusal(_("This lesson is cancelled."))
     if batch.marks:
-        if any(each.status != Status.EXCUSED for each in batch.marks):
+        if any(each.status not in (Status.EXCUSED, "") for each in batch.marks):
             _count_as_held(batch.lesson, by)
         batch.save()
         audit.record(action, actor=by, subject=subject, lesson=batch.lesson.pk, marks=len(batch.marks))

@@ -66,9 +66,10 @@ def spend(browser: str, student: User, has_face: bool) -> Mark | JoinRequest:
     member = members_of(lesson).select_related("student").filter(student=student).first()
     if member is None:
         live.announce(lesson.pk)
-        return lesson.join_requests.get_or_create(student=student, defaults={"arrived_at": first.scanned_at})[
-            0
-        ]
+        asked, _new = lesson.join_requests.get_or_create(
+            student=student, defaults={"arrived_at": first.scanned_at}
+        )
+        return asked
     return arrive(lesson, member, first.scanned_at, Method.CODE, _wait(lesson, student, browser, has_face))
 
 

@@ -23,15 +23,13 @@ def page(request: HttpRequest, lesson_id: int) -> HttpResponse:
     lesson = managed_lesson(signed_in(request), lesson_id)
     if "HX-Request" in request.headers:
         return changes(request, lesson)
-    return render(
-        request, "attendance/lesson.html", _context(lesson) | {"can_open": lessons.can_open(lesson)}
-    )
+    return render(request, "attendance/lesson.html", _context(lesson))
 
 
 def changes(request: HttpRequest, lesson: Lesson, done: Batch | None = None) -> HttpResponse:
     """What a live page lacks. It says which change it saw last, and gets only the rows changed since."""
     context = _context(lesson) | {"done": done, "swap": True}
-    if request.GET.get("outline") != context["outline"]:
+    if request.GET.get("roster") != context["roster"]:
         return HttpResponseClientRefresh()
     changed = roll.changed_since(lesson, max(forms.ids(request.GET, "seen"), default=0))
     context["rows"] = [row for row in context["rows"] if row.member_id in changed]
@@ -42,13 +40,17 @@ def _context(lesson: Lesson) -> dict[str, Any]:
     # Read first: a change that slips in after it is then sent twice, not missed.
     seen = roll.last_change(lesson)
     rows = roll.rows(lesson)
-    members = hash(frozenset(row.member_id for row in rows))
+    can_open = lessons.can_open(lesson)
+    in_advance = not lesson.opened_at and any(row.status not in ("", Status.EXCUSED) for row in rows)
     return {
         "lesson": lesson,
         "course": lesson.course,
         "seen": seen,
-        # What the page shows outside its live parts. When it differs, the page loads again.
-        "outline": f"{lesson.is_open}-{lesson.is_unclosed}-{lesson.cancelled}-{members}",
+        "can_open": can_open,
+        "is_marked_in_advance": in_advance,
+        # The page sends these two back. Another state gets new controls, and another roster a new page.
+        "state": f"{lesson.is_open}-{bool(lesson.closed_at)}-{lesson.cancelled}-{can_open}-{in_advance}",
+        "roster": str(hash(frozenset(row.member_id for row in rows))),
         "rows": rows,
         "counts": roll.counts(rows),
         "waiting": [row for row in rows if row.status == Status.WAITING],

@@ -4,7 +4,7 @@ from random import SystemRandom
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
@@ -56,8 +56,9 @@ def undo(request: HttpRequest, lesson_id: int) -> HttpResponse:
 @require_POST
 def answer_join_request(request: HttpRequest, lesson_id: int, join_request_id: int) -> HttpResponse:
     teacher = signed_in(request)
-    join_request = get_object_or_404(managed_lesson(teacher, lesson_id).join_requests, pk=join_request_id)
-    (joining.accept if "accept" in request.POST else joining.decline)(join_request, teacher)
+    # A colleague, or the first half of a double click, may have answered it.
+    if join_request := managed_lesson(teacher, lesson_id).join_requests.filter(pk=join_request_id).first():
+        (joining.accept if "accept" in request.POST else joining.decline)(join_request, teacher)
     return redirect("attendance:lesson", lesson_id)
 
 

@@ -7,11 +7,13 @@ from django.db.models import QuerySet, Value
 from django.db.models.functions import Greatest
 from django.utils.translation import gettext as _
 
+from faceapp.accounts import sockets
 from faceapp.accounts.models import User
 from faceapp.accounts.refusal import Refusal
 from faceapp.audit import services as audit
 from faceapp.courses.models import Course, Group, Lesson, Member
-from faceapp.courses.services.references import is_referred_to
+from faceapp.courses.services.planning import lock
+from faceapp.courses.services.references import held_still, is_referred_to
 
 
 def joining_day(course: Course) -> date:
@@ -43,6 +45,7 @@ def admit(lesson: Lesson, student: User, by: User) -> Member:
 @transaction.atomic
 def save_member(member: Member, by: User) -> None:
     member.save(update_fields=["group", "joined_on", "left_on"])
+    _tell_sockets(member.course, [member.student_id])
     audit.record("member.changed", actor=by, subject=member.student, course=member.course_id)
 
 
@@ -50,6 +53,7 @@ def save_member(member: Member, by: User) -> None:
 def move_to_group(course: Course, members: QuerySet[Member], group: Group | None, by: User) -> int:
     ids = list(members.values_list("student", flat=True))
     members.update(group=group)
+    _tell_sockets(course, ids)
     audit.record("members.regrouped", actor=by, course=course.pk, students=ids)
     return len(ids)
 
@@ -58,9 +62,19 @@ def move_to_group(course: Course, members: QuerySet[Member], group: Group | None
 def remove(course: Course, members: QuerySet[Member], by: User) -> int:
     """Date their leaving today and keep their marks. One with no record at all leaves no trace."""
     today = course.today()
+    # A check-in under way ends first, or its mark would refer to a member who is gone.
+    held_still(lock(course).lessons.open())
     ids = list(members.select_for_update().values_list("student", flat=True))
     leavers = course.members.filter(student__in=ids)
     leavers.exclude(is_referred_to(Member)).delete()
     leavers.staying(today).update(left_on=Greatest("joined_on", Value(today)))
+    _tell_sockets(course, ids)
     audit.record("members.removed", actor=by, course=course.pk, students=ids)
     return len(ids)
+
+
+def _tell_sockets(course: Course, student_ids: list[int]) -> None:
+    """Ends the face check of anyone who is no longer expected at the lesson."""
+    if course.lessons.open().exists():
+        for student in User.objects.filter(pk__in=student_ids, last_login__isnull=False).only("pk"):
+            sockets.recheck(student.pk)

@@ -14,7 +14,7 @@ from faceapp.courses import access
 from faceapp.courses.forms.courses import NewCourseForm
 from faceapp.courses.models import Course, Member
 from faceapp.courses.services import courses
-from faceapp.courses.views.search import named, search_words
+from faceapp.courses.views.search import search_text
 
 PAGE_SIZE = 30
 USUAL_TERM = timedelta(weeks=16)
@@ -24,8 +24,8 @@ def course_list(request: HttpRequest) -> HttpResponse:
     managed = access.managed_courses(staff(request))
     archived = "archived" in request.GET
     found = managed.filter(archived_on__isnull=not archived)
-    for word in search_words(request):
-        teachers = User.objects.filter(named(word), taught_courses=OuterRef("pk"))
+    for word in search_text(request).split():
+        teachers = User.objects.search(word).filter(taught_courses=OuterRef("pk"))
         found = found.filter(Q(name__icontains=word) | Exists(teachers))
     today = timezone.localdate()
     found = found.annotate(has_ended=Q(ends_on__lt=today)).order_by("has_ended", "name", "pk")

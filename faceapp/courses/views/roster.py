@@ -21,9 +21,9 @@ from faceapp.accounts.views.sheet import invitation_sheet
 from faceapp.courses import access
 from faceapp.courses.forms.parts import refusal_shown_on
 from faceapp.courses.forms.roster import MemberForm, SelectionForm, StudentForm
-from faceapp.courses.models import Course, Member
+from faceapp.courses.models import BY_NAME, Course, MemberQuerySet
 from faceapp.courses.services import importing, members
-from faceapp.courses.views.search import named, search_words
+from faceapp.courses.views.search import search_text
 
 PAGE_SIZE = 50
 
@@ -35,12 +35,7 @@ def roster(request: HttpRequest, course_id: int) -> HttpResponse:
     found = _shown(course, request.GET.get("show", ""))
     if group := groups.get(request.GET.get("show", "")):
         found = found.filter(group=group)
-    for word in search_words(request):
-        known_as = named(word) | Q(student_id__icontains=word) | Q(email__icontains=word)
-        found = found.filter(student__in=User.objects.filter(known_as, memberships__course=course))
-    found = found.select_related("student", "group").order_by(
-        "student__family_name", "student__given_name", "pk"
-    )
+    found = found.search(search_text(request)).select_related("student", "group").order_by(*BY_NAME)
     newcomers = _newcomers(course)
     context = {
         "course": course,
@@ -52,7 +47,7 @@ def roster(request: HttpRequest, course_id: int) -> HttpResponse:
     return render(request, "courses/roster.html", context)
 
 
-def _shown(course: Course, show: str) -> QuerySet[Member]:
+def _shown(course: Course, show: str) -> MemberQuerySet:
     today = course.today()
     if show == "left":
         return course.members.filter(left_on__lte=today)

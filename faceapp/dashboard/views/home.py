@@ -39,13 +39,14 @@ def home(request: HttpRequest) -> HttpResponse:
 def _studying(student: User) -> dict[str, Any]:
     now = timezone.now()
     own = Lesson.objects.of_student(student).filter(cancelled=False).select_related("course", "group")
+    coming = own.filter(ends_at__gt=now, opened_at=None, course__archived_on=None)
     open_now = list(own.open())
     marks = {
         each.lesson_id: each for each in Mark.objects.filter(lesson__in=open_now, member__student=student)
     }
     return {
         "open_lessons": [(lesson, marks.get(lesson.pk)) for lesson in open_now],
-        "next_lesson": own.filter(ends_at__gt=now, opened_at=None).order_by("starts_at").first(),
+        "next_lesson": coming.order_by("starts_at").first(),
         "state": state_of(student),
         "records": [each for each in summaries.records_of(student) if not each.member.course.archived_on],
     }

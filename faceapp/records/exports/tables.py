@@ -7,9 +7,9 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from faceapp.attendance.models import Mark, Method, Status
-from faceapp.courses.models import Course, Lesson, Member
+from faceapp.courses.models import BY_NAME, Course, Lesson, Member
 from faceapp.records import register
-from faceapp.records.register import BY_NAME, Period
+from faceapp.records.register import Period
 
 Row = Sequence[str | int | None]
 

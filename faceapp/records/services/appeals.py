@@ -17,7 +17,8 @@ from faceapp.records.models import Answer, Appeal
 def can_ask_for(lesson: Lesson, mark: Mark | None) -> list[Status]:
     """The statuses that would better a student's mark at one of their lessons."""
     status = mark.status if mark else None
-    if lesson.cancelled or status == Status.PRESENT:
+    # An archived course is on no teacher's home page, so a request would go unseen.
+    if lesson.cancelled or lesson.course.archived_on or status == Status.PRESENT:
         return []
     was_held = lesson.opened_at is not None and lesson.starts_at <= timezone.now()
     if not was_held and lesson.ends_at <= timezone.now():

@@ -18,8 +18,9 @@ from faceapp.accounts.refusal import Refusal
 from faceapp.attendance.models import Status
 from faceapp.courses.access import managed_course
 from faceapp.courses.models import Lesson
+from faceapp.courses.views.search import search_text
 from faceapp.records import chart, rates, register, summaries
-from faceapp.records.forms import PeriodForm, named
+from faceapp.records.forms import PeriodForm
 from faceapp.records.register import UNMARKED, Period, Row
 
 STUDENTS_ON_SCREEN, LESSONS_ON_SCREEN = 50, 15
@@ -33,7 +34,7 @@ def grid(request: HttpRequest, course_id: int) -> HttpResponse:
     course = managed_course(signed_in(request), course_id)
     term, groups = Period(), list(course.groups.order_by("name"))
     at_risk = summaries.at_risk([course])
-    members = term.members(course).filter(named(request.GET.get("search", ""), "student"))
+    members = term.members(course).search(search_text(request))
     lessons = term.lessons(course)
     if "risk" in request.GET:
         members = members.filter(pk__in=at_risk.values("member")).order_by("standing__percent", "pk")

@@ -15,10 +15,10 @@ from faceapp.attendance.models import Status
 from faceapp.attendance.services.marking import members_of
 from faceapp.audit import services as audit
 from faceapp.courses.access import managed_course, managed_lesson
-from faceapp.courses.models import Course, Member
+from faceapp.courses.models import BY_NAME, Course, Member
 from faceapp.records.exports import formats, tables
 from faceapp.records.forms import ExportForm
-from faceapp.records.register import BY_NAME, Period
+from faceapp.records.register import Period
 
 CONTENT_TYPES = {
     "csv": "text/csv; charset=utf-8",

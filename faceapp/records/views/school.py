@@ -1,7 +1,7 @@
 """The administrator's view across courses."""
 
 from django.core.paginator import Paginator
-from django.db.models import Count, QuerySet
+from django.db.models import Count, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
@@ -9,8 +9,8 @@ from django.views.decorators.http import require_safe
 from faceapp.accounts.access import administrator
 from faceapp.accounts.models import User
 from faceapp.courses.models import Course
+from faceapp.courses.views.search import search_text
 from faceapp.records import chart, rates, summaries
-from faceapp.records.forms import named
 
 ROWS = 25
 
@@ -25,7 +25,7 @@ def overview(request: HttpRequest) -> HttpResponse:
     courses = _courses(request)
     weeks, at_risk = summaries.weekly_rates(courses), summaries.at_risk(courses)
     risks = dict(at_risk.order_by().values_list("member__course").annotate(Count("pk")))
-    found = courses.filter(name__icontains=request.GET.get("search", "").replace("\0", "").strip())
+    found = courses.filter(*(Q(name__icontains=word) for word in search_text(request).split()))
     page = Paginator(summaries.course_rates(found), ROWS).get_page(request.GET.get("page"))
     shown = Course.objects.in_bulk([course_id for course_id, _ in page])
     context = {
@@ -42,9 +42,9 @@ def overview(request: HttpRequest) -> HttpResponse:
 @require_safe
 def at_risk(request: HttpRequest) -> HttpResponse:
     administrator(request)
-    standings = summaries.at_risk(_courses(request)).filter(
-        named(request.GET.get("search", ""), "member__student")
-    )
+    standings = summaries.at_risk(_courses(request))
+    if text := search_text(request):
+        standings = standings.filter(member__student__in=User.objects.search(text))
     page = Paginator(standings, ROWS).get_page(request.GET.get("page"))
     return render(request, "records/school_at_risk.html", {"page": page})
 

@@ -1,0 +1,25 @@
+"""What the menus need to know about the whole site."""
+
+from django import template
+
+from faceapp.faces.models import Policy
+
+register = template.Library()
+
+# The first parts of the addresses under each item of the main navigation, where they differ from its own.
+SECTIONS = {
+    "courses": {"lessons", "members", "slots", "records"},
+    "record": {"records"},
+}
+
+
+@register.filter
+def is_under(path: str, link: str) -> bool:
+    area, section = path.split("/")[1], link.strip("/")
+    return area == section or area in SECTIONS.get(section, ())
+
+
+@register.simple_tag
+def class_photos_on() -> bool:
+    policy = Policy.current()
+    return policy.enabled and policy.class_photos
