@@ -54,7 +54,7 @@ def _own_views(name: str, photos: Mapping[Path, list[Sample]], thresholds: Thres
     for index in odd:
         # In a photo with friends, the person need not be the one in the middle.
         best = max(photos[paths[index]], key=lambda face: float(face.vector @ person))
-        if best.vector @ person >= thresholds.verify:
+        if best.vector @ person >= thresholds.photo:
             views.append(best)
             rivals.remove(subjects[index])
         else:

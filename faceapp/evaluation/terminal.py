@@ -3,6 +3,7 @@
 import re
 import sys
 from collections.abc import Generator, Iterable, Mapping
+from decimal import Decimal
 from typing import Any, TypeVar
 
 from rich.box import SIMPLE_HEAD
@@ -70,4 +71,4 @@ def percent(rate: float | None) -> str:
     """With enough digits that a rare error never reads as none."""
     if rate is None:
         return "-"
-    return f"{rate * 100:.2g}%" if rate < 0.01 else f"{rate:.2%}"
+    return f"{Decimal(f'{rate * 100:.2g}'):f}%" if rate < 0.01 else f"{rate:.2%}"

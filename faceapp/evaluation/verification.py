@@ -8,11 +8,10 @@ from django.core.management import CommandError
 
 from faceapp.evaluation import folders, gallery, looking, terminal
 from faceapp.evaluation.workers import Job, Workers
-from faceapp.vision import cascade, matching, templates
+from faceapp.vision import cascade, templates
 from faceapp.vision.geometry import Image
 from faceapp.vision.pictures import PictureError, read_photo
 from faceapp.vision.pipeline import Pipeline
-from faceapp.vision.templates import Template
 
 Result = TypeVar("Result")
 
@@ -22,13 +21,8 @@ def by_embedding(workers: Workers, reference: Path, photo: Path) -> dict[str, An
     enrolled = gallery.enrol(workers, {reference.name: folders.photos(reference)})
     if not enrolled:
         raise CommandError(f"{reference} has no photo that can serve as a reference.")
-    template = Template(templates.fuse(enrolled[reference.name]))
-    result = matching.verify(template, probe.vector, workers.pack.thresholds)
-    return {
-        "match": result.accepted,
-        "score": round(result.score, 4),
-        "threshold": workers.pack.thresholds.verify,
-    }
+    score = float(templates.fuse(enrolled[reference.name]) @ probe.vector)
+    return _verdict(score, workers.pack.thresholds.photo)
 
 
 def by_cascade(workers: Workers, reference: Path, photo: Path) -> dict[str, Any]:
@@ -41,10 +35,14 @@ def by_cascade(workers: Workers, reference: Path, photo: Path) -> dict[str, Any]
     if not own:
         raise CommandError(f"{reference} has no photo that can serve as a reference.")
     score = float(cascade.Cascade(cascade.features(own)).scores(probe)[0])
-    return {"match": score >= cascade.PASS, "score": round(score, 4), "threshold": cascade.PASS}
+    return _verdict(score, cascade.PASS)
 
 
 METHODS = {"embedding": by_embedding, "mace-lbp": by_cascade}
+
+
+def _verdict(score: float, threshold: float) -> dict[str, Any]:
+    return {"match": score >= threshold, "score": round(score, 4), "threshold": threshold}
 
 
 def _crops(pipeline: Pipeline, image: Image) -> list[Image]:

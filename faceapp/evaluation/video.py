@@ -95,7 +95,7 @@ class Watcher:
         if max(face.box[2:]) >= looking.MIN_NAMED_SIZE:
             vector = self._pipeline.embed(face.crop)
             # After a cut, somebody else may be in the same place, and must not inherit the votes.
-            if track.vector is not None and vector @ track.vector < self._pipeline.pack.thresholds.verify:
+            if track.vector is not None and vector @ track.vector < self._pipeline.pack.thresholds.photo:
                 track.matches.clear()
             track.vector = vector
             track.matches.append(self._identifier.identify(vector))

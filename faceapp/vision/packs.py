@@ -17,7 +17,9 @@ class Thresholds:
     """Cosine similarities. They hold for one recogniser only; docs/accuracy.md shows how they were chosen."""
 
     verify: float
-    """A face is the person whom it claims to be."""
+    """A check-in is the person whom it claims to be. Fusing its views lifts a look-alike's score too."""
+    photo: float
+    """The same, for a single picture."""
     identify: float
     """A face may be given a name from a gallery."""
     centroid: float
@@ -52,7 +54,9 @@ _EVERY_PACK = (weights.MESH, weights.MINIFASNET_V2, weights.MINIFASNET_V1SE)
 OPEN = Pack(
     name="open",
     model_id="sface-2021dec",
-    thresholds=Thresholds(verify=0.58, identify=0.57, centroid=0.6, margin=0.08, same_person=0.44, adapt=0.7),
+    thresholds=Thresholds(
+        verify=0.61, photo=0.58, identify=0.57, centroid=0.6, margin=0.08, same_person=0.44, adapt=0.7
+    ),
     detector=weights.YUNET.name,
     recogniser=weights.SFACE.name,
     weights=(weights.YUNET, weights.SFACE, *_EVERY_PACK),
@@ -72,11 +76,13 @@ _PUBLISHED = {
 }
 _CALIBRATED = {
     _SHA256["w600k_mbf"]: Thresholds(
-        verify=0.46, identify=0.45, centroid=0.48, margin=0.08, same_person=0.35, adapt=0.62
+        verify=0.48, photo=0.46, identify=0.45, centroid=0.48, margin=0.08, same_person=0.35, adapt=0.62
     ),
 }
 # InsightFace puts its recognisers' thresholds between 0.30 and 0.45. This is the strict end plus a margin.
-_UNMEASURED = Thresholds(verify=0.5, identify=0.5, centroid=0.52, margin=0.08, same_person=0.38, adapt=0.65)
+_UNMEASURED = Thresholds(
+    verify=0.52, photo=0.5, identify=0.5, centroid=0.52, margin=0.08, same_person=0.38, adapt=0.65
+)
 _DETECTORS = ("det_", "scrfd")
 _NEVER_LOADED = ("genderage", "1k3d68", "2d106det", "inswapper")
 

@@ -1,5 +1,7 @@
 """The figures of docs/accuracy.md, held on the parts of the sets that run in seconds."""
 
+import itertools
+
 import numpy as np
 import pytest
 from django.core.management import CommandError
@@ -8,6 +10,13 @@ from faceapp.evaluation import folders
 from faceapp.evaluation.accuracy import classroom, lfw, metrics, roll
 from faceapp.evaluation.accuracy.methods import METHODS, SHIPPED, STEPS, Recipe, mace_lbp
 from faceapp.evaluation.accuracy.tables import read_table
+from faceapp.evaluation.looking import subject
+from faceapp.evaluation.terminal import percent
+from faceapp.vision.matching import verify
+from faceapp.vision.pictures import read_photo
+from faceapp.vision.templates import Sample, Template, fuse
+
+LOOK_ALIKES = ("009", "019")
 
 
 @pytest.fixture(autouse=True)
@@ -128,3 +137,20 @@ def test_labels_are_read_as_spreadsheets_save_them(tmp_path, encoding):
     (tmp_path / "groups.csv").write_text("Person,Year,\r\nZoë Müller, 1\r\n\r\nBo\r\n", encoding)
     rows = read_table(tmp_path / "groups.csv", "person")
     assert rows == [{"person": "Zoë Müller", "year": "1"}, {"person": "Bo", "year": ""}]
+
+
+def test_a_rare_error_never_reads_as_none():
+    assert [*map(percent, (0, 9e-7, 0.00256, 0.9867, None))] == ["0%", "0.00009%", "0.26%", "98.67%", "-"]
+
+
+def test_the_closest_look_alikes_cannot_check_in_for_each_other(pipeline, shared_data):
+    def fused(person, expression):
+        photos = (shared_data / "classmates/london" / person).glob(f"{expression}_*")
+        return fuse([Sample(pipeline.embed(subject(pipeline, read_photo(photo)).crop)) for photo in photos])
+
+    for enrolled, arriving in itertools.product(LOOK_ALIKES, repeat=2):
+        result = verify(
+            Template(fused(enrolled, "neutral")), fused(arriving, "smiling"), pipeline.pack.thresholds
+        )
+        assert result.accepted == (enrolled == arriving)
+        assert abs(result.score - pipeline.pack.thresholds.verify) > 0.02

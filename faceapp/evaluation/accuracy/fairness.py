@@ -1,4 +1,4 @@
-"""Error rates by group, at the shipped verification threshold."""
+"""Error rates by group, at the shipped threshold for verifying a photo."""
 
 import math
 from pathlib import Path

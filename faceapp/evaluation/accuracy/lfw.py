@@ -55,7 +55,7 @@ def measure(workers: Workers, folder: Path, report: Path | None = None) -> dict[
     accuracies = metrics.fold_accuracies(scores, same, np.array([pair.fold for pair in pairs]))
     genuine, impostor = scores[same], scores[~same]
     if report:
-        plots.distributions(report, genuine, impostor, workers.pack.thresholds.verify)
+        plots.distributions(report, genuine, impostor, workers.pack.thresholds.photo)
         plots.roc(report, {workers.pack.model_id: (genuine, impostor)})
     return {
         "pairs": len(pairs),

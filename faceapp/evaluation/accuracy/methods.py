@@ -99,7 +99,7 @@ class Recipe:
             if self.adaptation and (adapted := templates.adapt(gallery[person], vector, thresholds)):
                 gallery[person] = adapted
                 identifier = Identifier(gallery, thresholds, self.classifier, views)
-        return Answers(_truth(roll), named, scores, thresholds.verify)
+        return Answers(_truth(roll), named, scores, thresholds.photo)
 
     def vectors(self, roll: Roll) -> Callable[[View], Vector]:
         def fused(view: View) -> Vector:
@@ -115,7 +115,7 @@ class Recipe:
 def published_centroid(roll: Roll, thresholds: Thresholds) -> Answers:
     plain = Recipe(classifier=None, margin=False, quality_weights=False, mirror=False)
     cosine = PUBLISHED_COSINE
-    return plain(roll, replace(thresholds, verify=cosine, identify=cosine, centroid=cosine))
+    return plain(roll, replace(thresholds, photo=cosine, identify=cosine, centroid=cosine))
 
 
 def classifier_alone(classifier: Classifier, roll: Roll, _: Thresholds) -> Answers:

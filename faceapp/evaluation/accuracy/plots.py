@@ -36,7 +36,7 @@ def roc(folder: Path, curves: Mapping[str, tuple[Floats, Floats]]) -> None:
 
 def cmc(folder: Path, curves: Mapping[str, NDArray[np.int_]]) -> None:
     """Each curve is made from the rank that every probe gave its own person."""
-    with _plot(folder / "cmc.png", "Rank", "Probes whose person is within that rank") as axes:
+    with _plot(folder / "cmc.png", "Rank", "Probes found by that rank") as axes:
         depths = np.arange(1, 21)
         for label, ranks in curves.items():
             axes.plot(depths, (ranks <= depths[:, None]).mean(axis=1), marker=".", label=label)
