@@ -83,7 +83,7 @@ def current() -> Availability:
 
 def beat(worker: str, model_id: str | None) -> None:
     """Report a worker as alive, with the model that it has loaded. The broker's clock times every machine."""
-    now = broker.client().time()[0]  # type: ignore[index]
+    now = broker.client().time()[0]
     trip = broker.client().pipeline(transaction=False)
     trip.zremrangebyscore(_HEARTBEATS, 0, now - _SILENCE_SECONDS)
     trip.zadd(_HEARTBEATS, {f"{model_id or _NO_WEIGHTS} {worker}": now})

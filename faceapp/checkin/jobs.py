@@ -89,7 +89,9 @@ class Job(Generic[Request, Answer]):
             logger.error("%s failed with %s\n%s", self.task, type(error).__name__, where)
             answer = _FAILED
         trip = broker.client().pipeline(transaction=False)
-        trip.lpush(f"{key}:answer", answer).expire(f"{key}:answer", _UNREAD_ANSWER_SECONDS).execute()
+        trip.lpush(f"{key}:answer", answer)
+        trip.expire(f"{key}:answer", _UNREAD_ANSWER_SECONDS)
+        trip.execute()
 
     def _message(self, key: str) -> bytes:
         """A task in Celery's protocol 2. `apply_async` would block the event loop, or need a thread."""

@@ -116,8 +116,8 @@ def enrolled() -> Ending:
 
 def marked(status: str) -> Ending:
     if status not in (Status.PRESENT, Status.LATE):
-        text = _("Your teacher has already marked you: %(status)s.") % {"status": Status(status).label}
-        return Ending(Outcome.OVER, status, str(_("Your arrival is saved")), text)
+        stands = _("Your teacher has already marked you: %(status)s.") % {"status": Status(status).label}
+        return Ending(Outcome.OVER, status, str(_("Your arrival is saved")), stands)
     text = _("You are marked present.") if status == Status.PRESENT else _("You are marked late.")
     return Ending(Outcome.DONE, status, str(_("You’re checked in")), str(text))
 

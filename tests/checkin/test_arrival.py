@@ -86,7 +86,11 @@ def test_a_ticket_that_ran_out_says_so(student, lesson):
 
 
 def test_a_student_off_the_roster_learns_that_the_teacher_was_asked(outsider, lesson):
-    assert "Your teacher has been asked" in type_code(client_of(outsider), lesson).text
+    phone = client_of(outsider)
+    assert "Your teacher has been asked" in type_code(phone, lesson).text
+
+    lesson.join_requests.all().delete()
+    assert "not on this lesson’s roster" in phone.get(reverse("checkin:ticket"), follow=True).text
 
 
 def test_a_teacher_who_tries_the_code_asks_to_join_nothing(teacher, lesson):

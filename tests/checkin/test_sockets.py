@@ -115,6 +115,27 @@ def test_a_stuck_worker_costs_seconds_and_no_try(check_in, actor, mark, worker, 
     wait_until(lambda: not broker.keys("job:*"), seconds=work.OBSERVE.seconds)
 
 
+def test_a_dead_broker_costs_no_try_and_sockets_work_again_after_it(
+    site, check_in, actor, mark, student, valkey_server
+):
+    with check_in() as socket:
+        answer(socket, sana := actor(), until=is_a_move)
+        valkey_server.kill()
+        try:
+            socket.send(sana.frame(0))
+            ending = hear(socket)
+        finally:
+            valkey_server.start()
+
+    assert ending["reason"] == "fault"
+    assert face_checks.tries_left(mark) == 3
+    wait_until(lambda: site.health()["face_check_in"])
+    with check_in() as socket:
+        assert is_a_move(answer(socket, actor(), until=is_a_move))
+        consents.withdraw(student)
+        assert hear(socket)["reason"] == "consent"
+
+
 @pytest.mark.parametrize("ended", ["consent", "sign-in", "membership"])
 def test_a_socket_ends_with_its_access(check_in, student, member, phone, ended):
     with check_in() as socket:

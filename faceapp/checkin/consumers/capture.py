@@ -53,11 +53,10 @@ class CaptureConsumer(FrameSocket):
     async def consent_ended(self, event: object) -> None:
         self.interrupt(messages.over("consent"))
 
-    async def access_changed(self, event: object = None) -> None:
+    async def access_changed(self, event: object) -> None:
         try:
-            if not await in_database(self.still_allowed):
-                self.interrupt(messages.over("access"))
-        except OUR_FAULTS as error:
+            await self._require_access()
+        except (Stop, *OUR_FAULTS) as error:
             self.interrupt(error)
 
     async def converse(self) -> Ending:
@@ -86,8 +85,7 @@ class CaptureConsumer(FrameSocket):
                 logger.info("An attempt failed: %s", outcome.reason)
                 return messages.advised(outcome.advice)
             await self._place.hold(RECHECK_SECONDS)
-            if not await in_database(self.still_allowed):
-                return messages.over("access")
+            await self._require_access()
             return await self.conclude(work.Views.of(outcome))
         except Stop as stop:
             return stop.ending
@@ -110,7 +108,12 @@ class CaptureConsumer(FrameSocket):
             pause = min(0.3 + position / 50, 5)
             await self.listen(pause)
             await self._place.hold(max(pause, RECHECK_SECONDS))
+        await self._require_access()
         await in_database(self.admit)
+
+    async def _require_access(self) -> None:
+        if not await in_database(self.still_allowed):
+            raise Stop(messages.over("access"))
 
     async def _take_place(self) -> None:
         # After a reload, the old socket needs a moment to leave.
@@ -163,6 +166,6 @@ class CaptureConsumer(FrameSocket):
             while True:
                 await asyncio.sleep(RECHECK_SECONDS)
                 await self._place.hold(RECHECK_SECONDS)
-                await self.access_changed()
-        except (line.Taken, *OUR_FAULTS) as error:
+                await self._require_access()
+        except (Stop, line.Taken, *OUR_FAULTS) as error:
             self.interrupt(error)

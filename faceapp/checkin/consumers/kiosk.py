@@ -30,7 +30,7 @@ class KioskConsumer(CaptureConsumer):
         return access.kiosk(self.scope["cookies"]) is not None
 
     def admit(self) -> None:
-        lesson = kiosks.lesson_of(self.kiosk) if self.still_allowed() else None
+        lesson = kiosks.lesson_of(self.kiosk)
         if lesson is None or not Policy.current().enabled:
             raise Stop(messages.over("access"))
         self.lesson = lesson

@@ -43,8 +43,6 @@ class StudentConsumer(CaptureConsumer):
 
 class EnrolmentConsumer(StudentConsumer):
     def admit(self) -> None:
-        if not self.still_allowed():
-            raise Stop(messages.over("access"))
         self.take_permit(None)
 
     async def conclude(self, views: work.Views) -> Ending:
@@ -68,8 +66,6 @@ class CheckInConsumer(StudentConsumer):
         return super().still_allowed() and self._find_mark()
 
     def admit(self) -> None:
-        if not self.still_allowed():
-            raise Stop(messages.over("access"))
         if self.mark.status != Status.WAITING:
             raise Stop(messages.marked(self.mark.status))
         if not face_checks.tries_left(self.mark):

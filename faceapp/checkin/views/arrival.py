@@ -85,10 +85,7 @@ def arrival(request: HttpRequest, lesson_id: int) -> HttpResponse:
     student = signed_in(request)
     mark = access.own_mark(student, lesson_id)
     if mark is None:
-        asked = student.join_requests.select_related("lesson__course").filter(lesson=lesson_id).first()
-        if asked is None:
-            raise Http404
-        return render(request, "checkin/join_request.html", {"lesson": asked.lesson, "at": asked.arrived_at})
+        return _without_a_mark(request, student, lesson_id)
     context = {"mark": mark, "lesson": mark.lesson, "at": mark.arrived_at}
     if mark.status != Status.WAITING:
         return render(request, "checkin/arrival.html", context | {"face_state": state_of(student)})
@@ -113,6 +110,15 @@ def _spend(name: str, student: User) -> HttpResponse:
     arrived = tickets.spend(name, student, has_face)
     waits = has_face and isinstance(arrived, Mark) and arrived.status == Status.WAITING
     return redirect("checkin:face" if waits else "checkin:arrival", arrived.lesson_id)
+
+
+def _without_a_mark(request: HttpRequest, student: User, lesson_id: int) -> HttpResponse:
+    if asked := student.join_requests.select_related("lesson__course").filter(lesson=lesson_id).first():
+        return render(request, "checkin/join_request.html", {"lesson": asked.lesson, "at": asked.arrived_at})
+    if not student.tickets.filter(lesson=lesson_id).exists():
+        raise Http404
+    refusal = _("You are not on this lesson’s roster. If you should be, speak to your teacher.")
+    return render(request, "checkin/refused.html", {"refusal": refusal})
 
 
 def _face_check_is_due(mark: Mark, student: User) -> bool:
