@@ -10,8 +10,8 @@ from redis import RedisError
 from faceapp.checkin import broker, jobs
 from faceapp.vision.weights import WeightsError
 
-_SILENCE_SECONDS = 5
-_HEARTBEATS = "workers"
+SILENCE_SECONDS = 5
+HEARTBEATS = "workers"
 _NO_WEIGHTS = "none"
 
 
@@ -54,7 +54,7 @@ class Availability:
 def current() -> Availability:
     trip = broker.client().pipeline(transaction=False)
     trip.time()
-    trip.zrange(_HEARTBEATS, 0, -1, withscores=True)
+    trip.zrange(HEARTBEATS, 0, -1, withscores=True)
     trip.config_get("save")
     trip.config_get("appendonly")
     try:
@@ -68,7 +68,7 @@ def current() -> Availability:
     except WeightsError:
         return Availability(Problem.NO_PACK)
 
-    models = [name.decode().split()[0] for name, at in beats if at > clock[0] - _SILENCE_SECONDS]
+    models = [name.decode().split()[0] for name, at in beats if at > clock[0] - SILENCE_SECONDS]
     workers = models.count(pack.model_id)
     # A hosted broker may refuse CONFIG, and then reports nothing.
     saving = [value for report in reports if isinstance(report, dict) for value in report.values()]
@@ -85,6 +85,6 @@ def beat(worker: str, model_id: str | None) -> None:
     """Report a worker as alive, with the model that it has loaded. The broker's clock times every machine."""
     now = broker.client().time()[0]
     trip = broker.client().pipeline(transaction=False)
-    trip.zremrangebyscore(_HEARTBEATS, 0, now - _SILENCE_SECONDS)
-    trip.zadd(_HEARTBEATS, {f"{model_id or _NO_WEIGHTS} {worker}": now})
+    trip.zremrangebyscore(HEARTBEATS, 0, now - SILENCE_SECONDS)
+    trip.zadd(HEARTBEATS, {f"{model_id or _NO_WEIGHTS} {worker}": now})
     trip.execute()

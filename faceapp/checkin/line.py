@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from faceapp.checkin import broker, jobs
+from faceapp.checkin.availability import HEARTBEATS, SILENCE_SECONDS
 
 ATTEMPTS_PER_WORKER = 36
 # With more frames than this waiting for each worker, the machine is slower than that figure assumes.
@@ -16,8 +17,8 @@ BACKLOG_PER_WORKER = 12
 _GRACE_SECONDS = 3
 
 _RENEW = """
-local line, leases, holder, queue = unpack(KEYS)
-local who, socket, since, seconds = unpack(ARGV)
+local line, leases, holder, queue, heartbeats = unpack(KEYS)
+local who, socket, since, seconds, model, silence = unpack(ARGV)
 if (redis.call('GET', holder) or socket) ~= socket then return false end
 redis.call('SET', holder, socket, 'PX', math.ceil(seconds * 1000))
 local clock = redis.call('TIME')
@@ -29,7 +30,11 @@ end
 if since == '' then since = string.format('%.6f', now) end
 redis.call('ZADD', line, since, who)
 redis.call('ZADD', leases, now + seconds, who)
-return {since, redis.call('ZRANK', line, who), redis.call('LLEN', queue)}
+local workers = 0
+for _, worker in ipairs(redis.call('ZRANGEBYSCORE', heartbeats, now - silence, '+inf')) do
+    if worker:match('%S+') == model then workers = workers + 1 end
+end
+return {since, redis.call('ZRANK', line, who), redis.call('LLEN', queue), workers}
 """
 _LEAVE = """
 local line, leases, holder = unpack(KEYS)
@@ -54,20 +59,22 @@ class Place:
         self._claim = (who, secrets.token_hex(8))
         # Remembered here, so that a place that lapses under load is taken up again where it was.
         self._since = b""
-        self._rank = self._backlog = 0
+        self._rank = self._backlog = self.workers = 0
 
     async def hold(self, seconds: float) -> None:
         """Take or keep the place for this long."""
         lease = seconds + _GRACE_SECONDS
-        held = await _run(_RENEW, (*self._keys, jobs.queue()), (*self._claim, self._since, lease))
+        keys = (*self._keys, jobs.queue(), HEARTBEATS)
+        held = await _run(_RENEW, keys, (*self._claim, self._since, lease, jobs.pack().model_id, SILENCE_SECONDS))
         if not held:
             raise Taken
-        self._since, self._rank, self._backlog = held
+        self._since, self._rank, self._backlog, self.workers = held
 
-    def position(self, workers: int) -> int:
+    @property
+    def position(self) -> int:
         """As of the last `hold`: 1 is next, and 0 may start."""
-        crowded = self._backlog > BACKLOG_PER_WORKER * workers
-        return max(int(crowded), self._rank + 1 - ATTEMPTS_PER_WORKER * workers)
+        crowded = self._backlog > BACKLOG_PER_WORKER * self.workers
+        return max(int(crowded), self._rank + 1 - ATTEMPTS_PER_WORKER * self.workers)
 
     async def leave(self) -> None:
         await _run(_LEAVE, self._keys, self._claim)

@@ -2,30 +2,36 @@ import asyncio
 
 import pytest
 
-from faceapp.checkin import jobs, line
+from faceapp.checkin import availability, jobs, line
 
 
 @pytest.fixture(autouse=True)
-def _two_at_a_time(broker, monkeypatch):
+def _two_at_a_time(heartbeat, monkeypatch):
     monkeypatch.setattr(line, "ATTEMPTS_PER_WORKER", 2)
 
 
-def positions(places, workers=1):
+def positions(places):
     async def hold():
         for place in places:
             await place.hold(1)
 
     asyncio.run(hold())
-    return [place.position(workers) for place in places]
+    return [place.position for place in places]
 
 
 def test_attempts_past_the_workers_room_wait_in_order():
     places = [line.Place(who) for who in "abcde"]
 
     assert positions(places) == [0, 0, 1, 2, 3]
-    assert positions(places, workers=2) == [0, 0, 0, 0, 1]
     asyncio.run(places.pop(0).leave())
     assert positions(places) == [0, 0, 1, 2]
+
+
+def test_each_worker_on_our_pack_makes_room():
+    availability.beat("second", jobs.pack().model_id)
+    availability.beat("third", "another-model")
+
+    assert positions([line.Place(who) for who in "abcde"]) == [0, 0, 0, 0, 1]
 
 
 def test_nobody_starts_while_frames_are_backed_up(broker):
@@ -58,7 +64,7 @@ def test_the_order_outlasts_a_restart_of_the_broker(broker):
     places = [line.Place(who) for who in "dcba"]
     positions(places)
 
-    broker.flushall()
+    broker.delete(*broker.keys("line*"))
     positions(places[::-1])
 
     assert positions(places) == [0, 0, 1, 2]

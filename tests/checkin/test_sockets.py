@@ -59,6 +59,10 @@ def picture(size, format="JPEG"):
     return file.getvalue()
 
 
+def fill_the_line(broker):
+    broker.zadd("line", {f"ahead {number}": number for number in range(line.ATTEMPTS_PER_WORKER + 1)})
+
+
 def test_outsiders_are_refused_at_the_handshake(site, mark, teacher, classmate):
     path = f"/ws/check-in/{mark.lesson_id}/"
     refused = [(path, ""), (path, cookie_of(classmate)), ("/ws/enrol/", cookie_of(teacher))]
@@ -100,17 +104,21 @@ def test_reconnecting_does_not_dodge_the_three_tries(check_in, actor, mark):
     assert FaceUse.objects.filter(purpose=Purpose.OWN_DEVICE, matched=False).count() == 3
 
 
-def test_a_stuck_worker_costs_seconds_and_no_try(check_in, actor, mark, worker, broker):
+def test_a_stuck_worker_costs_seconds_and_no_try(site, check_in, actor, mark, classmate, worker, broker):
+    agree(classmate)
     with check_in() as socket:
         answer(socket, student := actor(), until=is_a_move)
+        fill_the_line(broker)
         worker.process.send_signal(signal.SIGSTOP)
         try:
             socket.send(student.frame(0))
+            queued = capture.attempt(site.url, "/ws/enrol/", cookie_of(classmate), actor())
             ending = hear(socket)
         finally:
             worker.process.send_signal(signal.SIGCONT)
 
     assert (ending["outcome"], ending["reason"]) == ("retry", "fault")
+    assert (queued["outcome"], queued["reason"]) == ("retry", "unavailable")
     assert face_checks.tries_left(mark) == 3
     wait_until(lambda: not broker.keys("job:*"), seconds=work.OBSERVE.seconds)
 
@@ -186,8 +194,7 @@ def test_an_account_has_one_socket_and_so_many_attempts(check_in):
 
 
 def test_under_load_a_student_waits_in_a_visible_queue(check_in, broker):
-    ahead = {f"ahead {number}": number for number in range(line.ATTEMPTS_PER_WORKER + 1)}
-    broker.zadd("line", ahead)
+    fill_the_line(broker)
 
     with check_in() as socket:
         assert hear(socket)["text"] == "You are number 2 in the queue"
@@ -222,9 +229,8 @@ def test_each_limit_on_frames_has_its_own_words(check_in):
             with suppress(ConnectionClosed):
                 for message in sent:
                     socket.send(message)
-            while (heard := hear(socket))["type"] != "end":
-                pass
-            assert words in heard["text"]
+            ending = wait_until(lambda: (heard := hear(socket))["type"] == "end" and heard)
+            assert words in ending["text"]
 
 
 def damaged(jpeg, random):

@@ -83,7 +83,9 @@ def hear(connection):
 
 def answer(connection, student, until=lambda message: False):
     """Answer prompts until the attempt ends or `until` is true of a message. Returns that message."""
+    give_up = time.monotonic() + 60
     while (message := hear(connection))["type"] != "end" and not until(message):
+        assert time.monotonic() < give_up, message
         if message["type"] == "prompt":
             student.see(message["prompt"], time.monotonic())
             time.sleep(SECONDS_A_FRAME)

@@ -96,11 +96,13 @@ class CaptureConsumer(FrameSocket):
 
     async def _wait_for_a_turn(self) -> None:
         await self._take_place()
-        workers = await in_database(self._start)
-        if not self._place.position(workers):
+        await in_database(self._start)
+        if not self._place.position:
             return
         give_up = monotonic() + MAX_QUEUE_SECONDS
-        while position := self._place.position(workers):
+        while position := self._place.position:
+            if not self._place.workers:
+                raise Stop(messages.retry("unavailable"))
             if monotonic() > give_up:
                 raise Stop(messages.over("too_long"))
             await self.say(Wait.at(position))
@@ -123,14 +125,12 @@ class CaptureConsumer(FrameSocket):
             await self.listen(0.2)
         raise line.Taken
 
-    def _start(self) -> int:
+    def _start(self) -> None:
         self.admit()
-        now = availability.current()
-        if not now.face_check_in:
+        if not availability.current().face_check_in:
             raise Stop(messages.retry("unavailable"))
         if not self.attempts.take(self.who):
             raise Stop(messages.over("too_many"))
-        return now.workers
 
     async def _capture(self) -> Passed | Failed:
         attempt = Attempt(monotonic(), jobs.pack().thresholds.same_person)
