@@ -65,7 +65,9 @@ class Place:
         """Take or keep the place for this long."""
         lease = seconds + _GRACE_SECONDS
         keys = (*self._keys, jobs.queue(), HEARTBEATS)
-        held = await _run(_RENEW, keys, (*self._claim, self._since, lease, jobs.pack().model_id, SILENCE_SECONDS))
+        held = await _run(
+            _RENEW, keys, (*self._claim, self._since, lease, jobs.pack().model_id, SILENCE_SECONDS)
+        )
         if not held:
             raise Taken
         self._since, self._rank, self._backlog, self.workers = held

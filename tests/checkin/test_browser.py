@@ -65,7 +65,7 @@ def test_from_consent_to_a_face_mark_to_withdrawal(
     phone.locator("[name=password]").fill(PASSWORD)
     phone.get_by_role("button", name="Sign in").click()
     phone.get_by_role("link", name="Read and choose").click()
-    phone.locator("[value=own_device]").check()
+    phone.locator("[name=own_device]").check()
     phone.get_by_role("button", name="I agree").click()
 
     # 2. They enrol.

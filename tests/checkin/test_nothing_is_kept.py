@@ -6,6 +6,7 @@ import re
 import threading
 from contextlib import contextmanager
 
+import httpx
 import numpy as np
 import pytest
 from django.db import connection
@@ -14,7 +15,7 @@ from faceapp.checkin import jobs, work
 from faceapp.faces.models import Template
 from faceapp.faces.services import consents
 from tests.support import capture
-from tests.support.faces import agree
+from tests.support.faces import agree, turn_faces_on
 
 MARKER = b"a picture of a student " * 4
 NUMBERS = re.compile(rb"(-?0\.\d{4,},\s*){3}")
@@ -86,10 +87,20 @@ def refusing_templates():
             cursor.execute("ALTER TABLE faces_template DROP CONSTRAINT broken")
 
 
-def test_nothing_is_left_of_an_enrolment_a_check_in_and_worker_errors(
-    start_site, student, lesson, shared_data, broker, data_folder, tmp_path
+def suggested_names(address, teacher, photo):
+    token = "t" * 32
+    headers = {"Cookie": f"{capture.cookie_of(teacher)}; csrftoken={token}", "X-CSRFToken": token}
+    upload = {"photos": ("class.jpg", photo)}
+    with httpx.Client(headers=headers, trust_env=False, timeout=30) as browser:
+        faces = re.findall(r'name="faces" value="([^"]+)"', browser.post(address, files=upload).text)
+        return browser.post(address, files=upload, data={"suggest": "", "faces": faces}).text
+
+
+def test_nothing_is_left_of_an_enrolment_a_check_in_a_class_photo_and_worker_errors(
+    start_site, student, teacher, lesson, shared_data, broker, data_folder, tmp_path
 ):
     site = start_site(TMPDIR=str(tmp_path), HOME=str(tmp_path))
+    turn_faces_on(class_photos=True)
     agree(student)
     capture.waiting_mark(lesson, student)
     cookie = capture.cookie_of(student)
@@ -107,6 +118,9 @@ def test_nothing_is_left_of_an_enrolment_a_check_in_and_worker_errors(
             asyncio.run(work.OBSERVE.ask({"jpeg": actor(1).frame(0), "hint": "no hint"}))
         assert ending("/ws/enrol/", 1) == "enrolled"
         assert ending(f"/ws/check-in/{lesson.pk}/", 2) == "present"
+    # Past the size at which Django would spill an upload to a temporary file.
+    photo = actor(2).frame(0) + MARKER * 40_000
+    assert "Sana" in suggested_names(site("checkin:photo", lesson.pk), teacher, photo)
 
     passed_on = [each for each in commands if each.startswith((f"LPUSH {jobs.queue()}", "PUBLISH"))]
     assert any(MARKER.decode() in each for each in commands)

@@ -4,7 +4,6 @@ import io
 import signal
 from contextlib import suppress
 from random import Random
-from unittest.mock import AsyncMock
 
 import pytest
 from django.urls import reverse
@@ -19,7 +18,7 @@ from faceapp.checkin.consumers.frames import MAX_FRAME_BYTES
 from faceapp.checkin.consumers.students import StudentConsumer
 from faceapp.checkin.models import Kiosk
 from faceapp.checkin.services import face_checks, kiosks
-from faceapp.faces.models import FaceUse, Purpose, Template, Use
+from faceapp.faces.models import FaceUse, Purpose, Use
 from faceapp.faces.services import consents
 from tests.support import capture
 from tests.support.capture import answer, cookie_of, hear, is_a_move
@@ -59,8 +58,12 @@ def picture(size, format="JPEG"):
     return file.getvalue()
 
 
+@pytest.fixture
 def fill_the_line(broker):
-    broker.zadd("line", {f"ahead {number}": number for number in range(line.ATTEMPTS_PER_WORKER + 1)})
+    """Takes every turn at the one worker, and the first place in the queue."""
+    ahead = {f"ahead {number}": number for number in range(line.ATTEMPTS_PER_WORKER + 1)}
+    yield lambda: broker.zadd("line", ahead)
+    broker.delete("line")
 
 
 def test_outsiders_are_refused_at_the_handshake(site, mark, teacher, classmate):
@@ -104,11 +107,13 @@ def test_reconnecting_does_not_dodge_the_three_tries(check_in, actor, mark):
     assert FaceUse.objects.filter(purpose=Purpose.OWN_DEVICE, matched=False).count() == 3
 
 
-def test_a_stuck_worker_costs_seconds_and_no_try(site, check_in, actor, mark, classmate, worker, broker):
+def test_a_stuck_worker_costs_seconds_and_no_try(
+    site, check_in, actor, mark, classmate, worker, broker, fill_the_line
+):
     agree(classmate)
     with check_in() as socket:
         answer(socket, student := actor(), until=is_a_move)
-        fill_the_line(broker)
+        fill_the_line()
         worker.process.send_signal(signal.SIGSTOP)
         try:
             socket.send(student.frame(0))
@@ -167,19 +172,13 @@ def test_revoking_a_kiosk_ends_its_socket(site, mark, teacher, kiosk_secret):
         assert hear(socket)["reason"] == "access"
 
 
-def test_a_withdrawal_that_no_socket_heard_of_still_leaves_no_template(site, student, actor, monkeypatch):
-    monkeypatch.setattr("faceapp.accounts.sockets.get_channel_layer", AsyncMock)
+def test_a_consent_that_lapses_unannounced_ends_the_socket_too(check_in, student):
+    with check_in() as socket:
+        hear(socket)
+        student.is_adult = False
+        student.save()
 
-    def one_try():
-        agree(student)
-        with capture.socket(site.url, "/ws/enrol/", cookie_of(student)) as socket:
-            assert hear(socket)["type"] == "prompt"
-            consents.withdraw(student)
-            socket.send(actor().frame(0))
-            return answer(socket, actor())
-
-    assert capture.get_through(one_try)["reason"] == "refused"
-    assert not Template.objects.exists()
+        assert hear(socket)["reason"] == "consent"
 
 
 def test_an_account_has_one_socket_and_so_many_attempts(check_in):
@@ -193,8 +192,8 @@ def test_an_account_has_one_socket_and_so_many_attempts(check_in):
         assert hear(socket)["reason"] == "too_many"
 
 
-def test_under_load_a_student_waits_in_a_visible_queue(check_in, broker):
-    fill_the_line(broker)
+def test_under_load_a_student_waits_in_a_visible_queue(check_in, broker, fill_the_line):
+    fill_the_line()
 
     with check_in() as socket:
         assert hear(socket)["text"] == "You are number 2 in the queue"

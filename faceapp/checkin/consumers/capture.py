@@ -39,12 +39,12 @@ class CaptureConsumer(FrameSocket):
         """Raise Stop unless frames may be analysed now."""
 
     @abstractmethod
-    def still_allowed(self) -> bool:
-        """Whether the sign-in, the membership or the pairing still stands."""
+    def recheck(self) -> None:
+        """Raise Stop if the sign-in, the consent, the membership or the pairing has ended."""
 
     @abstractmethod
     async def conclude(self, views: work.Views) -> Ending:
-        """Act on a passed liveness check."""
+        """Act on a passed liveness check. The worker checks access again as it writes."""
 
     def count_failure(self, ending: Ending) -> Ending:
         """Note a failed try, and return the ending to show."""
@@ -55,7 +55,7 @@ class CaptureConsumer(FrameSocket):
 
     async def access_changed(self, event: object) -> None:
         try:
-            await self._require_access()
+            await in_database(self.recheck)
         except (Stop, *OUR_FAULTS) as error:
             self.interrupt(error)
 
@@ -85,7 +85,6 @@ class CaptureConsumer(FrameSocket):
                 logger.info("An attempt failed: %s", outcome.reason)
                 return messages.advised(outcome.advice)
             await self._place.hold(RECHECK_SECONDS)
-            await self._require_access()
             return await self.conclude(work.Views.of(outcome))
         except Stop as stop:
             return stop.ending
@@ -110,12 +109,8 @@ class CaptureConsumer(FrameSocket):
             pause = min(0.3 + position / 50, 5)
             await self.listen(pause)
             await self._place.hold(max(pause, RECHECK_SECONDS))
-        await self._require_access()
+        await in_database(self.recheck)
         await in_database(self.admit)
-
-    async def _require_access(self) -> None:
-        if not await in_database(self.still_allowed):
-            raise Stop(messages.over("access"))
 
     async def _take_place(self) -> None:
         # After a reload, the old socket needs a moment to leave.
@@ -166,6 +161,6 @@ class CaptureConsumer(FrameSocket):
             while True:
                 await asyncio.sleep(RECHECK_SECONDS)
                 await self._place.hold(RECHECK_SECONDS)
-                await self._require_access()
+                await in_database(self.recheck)
         except (Stop, line.Taken, *OUR_FAULTS) as error:
             self.interrupt(error)

@@ -26,8 +26,9 @@ class KioskConsumer(CaptureConsumer):
         self.groups = [kiosks.group_of(kiosk), live.EVERYONE]
         return True
 
-    def still_allowed(self) -> bool:
-        return access.kiosk(self.scope["cookies"]) is not None
+    def recheck(self) -> None:
+        if access.kiosk(self.scope["cookies"]) is None or not Policy.current().enabled:
+            raise Stop(messages.over("access"))
 
     def admit(self) -> None:
         lesson = kiosks.lesson_of(self.kiosk)

@@ -31,8 +31,12 @@ class StudentConsumer(CaptureConsumer):
         self.groups = [sockets.group_of(user.pk), live.group_of(user.pk), live.EVERYONE]
         return True
 
-    def still_allowed(self) -> bool:
-        return sockets.signed_in_user(self.scope) is not None
+    def recheck(self) -> None:
+        if sockets.signed_in_user(self.scope) is None:
+            raise Stop(messages.over("access"))
+        # A socket can be told to recheck before it is admitted.
+        if hasattr(self, "permit") and not permits.holds(self.permit):
+            raise Stop(messages.over("consent"))
 
     def take_permit(self, use: Use | None) -> None:
         permit = permits.permit(self.student, use)
@@ -62,8 +66,10 @@ class CheckInConsumer(StudentConsumer):
             self.mark = mark
         return mark is not None
 
-    def still_allowed(self) -> bool:
-        return super().still_allowed() and self._find_mark()
+    def recheck(self) -> None:
+        super().recheck()
+        if not self._find_mark():
+            raise Stop(messages.over("access"))
 
     def admit(self) -> None:
         if self.mark.status != Status.WAITING:
