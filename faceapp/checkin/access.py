@@ -7,17 +7,13 @@ from django.db.models import Q, QuerySet
 from faceapp.accounts.models import User
 from faceapp.attendance.models import Mark, Ticket
 from faceapp.checkin.models import Kiosk
-from faceapp.checkin.services import kiosks
-from faceapp.courses.models import Lesson
+from faceapp.checkin.services import face_checks, kiosks
 
 KIOSK_COOKIE = "adsum_kiosk"
 
 
 def own_mark(student: User, lesson_id: int) -> Mark | None:
-    """The student's mark, for as long as they are on the lesson's roster."""
-    lesson = Lesson.objects.of_student(student).filter(pk=lesson_id)
-    marks = Mark.objects.select_related("lesson__course")
-    return marks.filter(lesson__in=lesson, member__student=student).first()
+    return face_checks.marks_of(student.pk).select_related("lesson__course").filter(lesson=lesson_id).first()
 
 
 def kiosk(cookies: Mapping[str, str]) -> Kiosk | None:

@@ -93,6 +93,16 @@ def test_a_student_off_the_roster_learns_that_the_teacher_was_asked(outsider, le
     assert "not on this lesson’s roster" in phone.get(reverse("checkin:ticket"), follow=True).text
 
 
+def test_a_guest_from_another_group_sees_their_mark(student, member, course, lesson):
+    phone = client_of(student)
+    type_code(phone, lesson)
+    lesson.group, member.group = (course.groups.create(name=name) for name in ("Lab A", "Lab B"))
+    lesson.save()
+    member.save()
+
+    assert "You’re checked in" in phone.get(reverse("checkin:arrival", args=[lesson.pk])).text
+
+
 def test_a_teacher_who_tries_the_code_asks_to_join_nothing(teacher, lesson):
     assert "member of staff" in client_of(teacher).get(qr_address(lesson)).text
     assert not lesson.join_requests.exists()

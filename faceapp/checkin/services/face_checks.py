@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from faceapp.accounts.limits import Limit
@@ -15,6 +16,13 @@ from faceapp.faces.services.permits import Permit
 FAILURES = Limit("face check", tries=3, period=timedelta(days=1))
 # A lesson may close between the scan and the camera.
 AFTER_CLOSING = timedelta(minutes=10)
+
+
+def marks_of(student_id: int) -> QuerySet[Mark]:
+    """Those that fall within the student's time on the roster, a make-up lesson of another group included."""
+    day = F("lesson__day")
+    stayed = Q(member__left_on=None) | Q(member__left_on__gt=day)
+    return Mark.objects.filter(stayed, member__student=student_id, member__joined_on__lte=day)
 
 
 def tries_left(mark: Mark) -> int:

@@ -3,9 +3,10 @@
 from django.utils.translation import gettext as _
 
 from faceapp.accounts.refusal import Refusal
-from faceapp.attendance.models import Mark, Method
+from faceapp.attendance.models import Method
 from faceapp.attendance.services import arrivals
 from faceapp.checkin.models import Kiosk
+from faceapp.checkin.services import face_checks
 from faceapp.checkin.work import Claim, Enrolment, Marked, Visit
 from faceapp.courses.models import Lesson, Member
 from faceapp.faces.models import Purpose
@@ -21,10 +22,11 @@ def enrol(job: Enrolment) -> bool:
 def verify(claim: Claim) -> Marked | None:
     """Turn the waiting arrival into a face mark, if the face is its student's."""
     with permits.held(claim.permit):
-        waiting = Mark.objects.select_related("lesson").filter(pk=claim.mark_id).first()
-        member = _member(waiting.lesson, claim.permit.person_id) if waiting else None
-        if waiting is None or waiting.arrived_at is None or member is None:
+        marks = face_checks.marks_of(claim.permit.person_id).select_related("lesson", "member__student")
+        waiting = marks.filter(pk=claim.mark_id).first()
+        if waiting is None or waiting.arrived_at is None:
             raise Refusal(_("You are no longer expected at this lesson."))
+        member = waiting.member
         verdict = recognition.verify(claim.permit, templates.fuse(claim.views.samples()), waiting.lesson)
         if not verdict.matched:
             return None
@@ -40,7 +42,8 @@ def identify(visit: Visit) -> Marked | None:
     samples = visit.views.samples()
     gallery = recognition.gallery(lesson)
     permit = identification.vote([gallery.identify(sample.vector) for sample in samples]).person
-    member = _member(lesson, permit.person_id) if permit else None
+    members = Member.objects.expected_at(lesson).select_related("student")
+    member = members.filter(student=permit.person_id).first() if permit else None
     if permit is None or member is None:
         return None
     try:
@@ -51,7 +54,3 @@ def identify(visit: Visit) -> Marked | None:
     except permits.ConsentEnded:
         return None  # The queue behind them must not learn why.
     return Marked(mark.status, member.student.given_name)
-
-
-def _member(lesson: Lesson, student_id: int) -> Member | None:
-    return Member.objects.expected_at(lesson).select_related("student").filter(student=student_id).first()
