@@ -59,9 +59,8 @@ def test_a_term_from_an_empty_site_to_the_export(site, new_page):
     set_the_timetable(teacher, like=last_week)
 
     press(teacher, "Start a lesson now")
-    check_in_before_signing_in(
-        phone, teacher.locator("#room-code img").get_attribute("data-link"), invitation
-    )
+    scanned = teacher.locator("#room-code img").get_attribute("data-link")
+    check_in_before_signing_in(phone, scanned, invitation)
     mark_by_hand_and_close(teacher)
     mark_last_weeks_lesson(teacher)
     ask_for_an_excuse(phone)

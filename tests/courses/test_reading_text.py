@@ -264,7 +264,7 @@ def test_an_answer_settles_the_question():
         ("1,,Anouk,Dijk, van", "more cells than there are headings"),
         ("1,,,a@example.edu", "out of step"),
         ("1,,,", "no name"),
-        (",,Lab A,", "no student number and no e-mail address"),
+        (",,Anouk,", "no student number and no e-mail address"),
         ("1,," + "x" * 151 + ",Dijk", "over 150 characters"),
         ('1,,"Anouk,Dijk\n2,,Jo",Roe', "joins this line to the next"),
         ("1,,An\0ouk,Dijk", "control character"),
@@ -351,3 +351,28 @@ def test_no_text_crashes_the_reader(pieces):
     except Refusal:
         return
     assert reading.entries or reading.questions or reading.problems
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Autumn biology\n\nZoë Lefèvre\nAnouk van Dijk\n",
+        "Biology class list\nZoë Lefèvre\nAnouk van Dijk\n",
+        "Surname,First name\nGroup A,\nLefèvre,Zoë\nLab 2:,\nvan Dijk,Anouk\n",
+        "Name,1 Sep,8 Sep\nZoë Lefèvre,P,A\nAnouk van Dijk,P,P\nPresent,2,1\n",
+        "| Surname | First name |\n|---|---|\n| Lefèvre | Zoë |\n| van Dijk | Anouk |\n",
+        "• Zoë Lefèvre\n• Anouk van Dijk\n",
+        "Zoë Lefèvre\n\nAnouk van Dijk\n",
+    ],
+)
+def test_the_trimmings_of_a_list_of_names_do_not_become_students(text):
+    assert people(text) == [("", "", *ZOE[2:]), ("", "", *ANOUK[2:])]
+
+
+def test_a_remark_in_brackets_is_not_the_family_name():
+    assert people("Name\nChen Wei (he/him)") == [("", "", "Chen", "Wei (he/him)")]
+
+
+def test_recipients_with_and_without_names_can_be_mixed():
+    pasted = 'anouk@example.edu; "Lefèvre, Zoë" <zoe@example.edu>'
+    assert people(pasted) == [("", ANOUK[1], "", ""), ("", *ZOE[1:])]

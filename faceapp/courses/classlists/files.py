@@ -34,6 +34,7 @@ SAMPLE_LENGTH = 100_000
 GUESSED_ENCODINGS = ("cp1252", "latin_1")
 # In order of preference: names hold commas more often than anything else does.
 SEPARATORS = "\t;|,"
+BULLET = r"(?:\d++[.)]|[•*-]) "
 
 
 class Row(NamedTuple):
@@ -117,8 +118,8 @@ def _read_text(text: str) -> list[Row]:
         return _tidy(_split(text[stated.end() :], stated[1]))
     if len(text) <= SAMPLE_LENGTH and (recipients := _recipients(text)):
         return _tidy(recipients)
-    if re.fullmatch(r"\s*+(?:\d++[.)] [^\n]++\s*+)++", text):
-        text = re.sub(r"(?m)^ *\d+[.)] ", "", text)
+    if re.fullmatch(rf"\s*+(?:{BULLET}[^\n]++\s*+)++", text):
+        text = re.sub(rf"(?m)^ *{BULLET}", "", text)
     sample = text.lstrip()[:SAMPLE_LENGTH]
     return _tidy(_split(text, max(SEPARATORS, key=lambda separator: _fitness(sample, separator))))
 
@@ -128,8 +129,10 @@ def _recipients(text: str) -> list[tuple[int, list[str]]]:
     lines = text.rstrip().splitlines()
     if len(lines) == 1 and "<" not in text:
         between, recipient = r"[,;\s]+", r"[^@]+@[^@]+"
+    elif "<" in text:
+        between, recipient = r";|(?<=>),", r"[^<>\d\t;]*<[^<>]+>\s*|\s*[^\s,@]+@[^\s,@]+\s*"
     else:
-        between, recipient = r"(?<=>)[,;]", r"[^<>\d\t;]*<[^<>]+>\s*"
+        return []
     found = []
     for number, line in enumerate(lines, 1):
         for piece in filter(str.strip, re.split(between, line)):

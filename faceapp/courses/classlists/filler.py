@@ -21,11 +21,17 @@ SUMMARY = re.compile(
     r"|anzahl|aantal|antal|effectif|moyenne|razem|итого|всего|number of|end of|printed|generated|exported"
     r"|page \d+|\d+ (students?|pupils?|rows|records)"
     # These are names too, so they count only on their own.
-    r"|(count|mean|sum|males|females|boys|girls|date|points)(?=[\W\d]*$))\b",
+    r"|(count|mean|sum|males|females|boys|girls|date|points|present|absent)(?=[\W\d]*$))\b",
     re.IGNORECASE,
 )
 # "# Remark", "2. Participants", "-----", "Tutor: Ms Roe".
 REMARK = re.compile(r"#+ |\d+\. |\W+$|.{,100}: ")
+# Alone on its line, this would pass for a student who has no number and no address.
+TITLE = re.compile(
+    r"(class|group|section|lab|year|grade|form|team|klasse|gruppe|classe|groupe|grupo) (\d\w*|[a-z]\d*)\W*$"
+    r"|[^@]*\b(class list|student list|roster|attendance|klassenliste|teilnehmerliste)\b[^@]*$",
+    re.IGNORECASE,
+)
 # The accounts with which Canvas and Blackboard let a teacher see a course as a student does.
 TEST_STUDENT = re.compile(r"student, test|test student|.*_previewuser\b.*", re.IGNORECASE)
 CANVAS_IDS = ("ID", "SIS User ID", "SIS Login ID")
@@ -56,6 +62,8 @@ def why_left_out(table: Table, row: Row, cells: dict[Kind, str]) -> str:
 def _is_about_the_list(table: Table, row: Row, cells: dict[Kind, str]) -> bool:
     first, *others = filter(None, row.cells)
     if not any(cells.values()) or (REMARK.match(first) and not others and len(table.columns) > 1):
+        return True
+    if (TITLE.match(first) and not others) or not any(map(plain, row.cells)):
         return True
     if all(cells.get(kind, "")[:1].isalpha() for kind in (Kind.GIVEN, Kind.FAMILY)):
         return False

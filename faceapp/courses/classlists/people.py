@@ -81,7 +81,9 @@ class People:
         ]
 
     def _note(self, note: str, row: Row) -> None:
-        self._lines_by_note[note].append(row.line)
+        lines = self._lines_by_note[note]
+        if row.line not in lines[-1:]:
+            lines.append(row.line)
 
     def _read(self, row: Row) -> None:
         cells = {kind: row.cell(index) for kind, index in self._places.items()}

@@ -76,7 +76,8 @@ def find_table(rows: list[Row]) -> Table:
 def _cut_at_header(rows: list[Row]) -> tuple[list[Row], Row | None, list[Row]]:
     at = _header_index(rows[:SPARE_ROWS])
     if at is None:
-        return [], None, rows
+        start = 1 if _has_a_title(rows) else 0
+        return rows[:start], None, rows[start:]
     # A header may take two rows, with "Name" over "First" and "Last". The lower one is the more exact.
     for top in (at, at - 1):
         pair = rows[max(top, 0) : top + 2]
@@ -86,6 +87,13 @@ def _cut_at_header(rows: list[Row]) -> tuple[list[Row], Row | None, list[Row]]:
             ]
             return rows[:top], Row(pair[0].line, cells), rows[top + 2 :]
     return rows[:at], rows[at], rows[at + 1 :]
+
+
+def _has_a_title(rows: list[Row]) -> bool:
+    """Words alone on the first line, which an empty line sets apart from an unbroken list."""
+    if len(rows) < 3 or _filled(rows[0]) > 1 or any(map(is_data, rows[0].cells)):
+        return False
+    return rows[1].line - rows[0].line > 1 and rows[-1].line - rows[1].line == len(rows) - 2
 
 
 def _interlock(upper: Row, lower: Row) -> bool:

@@ -25,7 +25,7 @@ MISREAD = re.compile(
 PARTICLES = frozenset(
     "al bin bint da das de del della den der di do dos du el la le ten ter van von zu".split()  # noqa: SIM905
 )
-SUFFIX = re.compile(r",? ((?:Jr|Sr)\.?|II|III|IV)(?=,|$)")
+SUFFIX = re.compile(r",? ((?:Jr|Sr)\.?|II|III|IV|\([^()]*\))(?=,|$)")
 
 
 class BadValue(Exception):
