@@ -4,6 +4,7 @@ import os
 import sys
 from argparse import ArgumentParser
 from collections.abc import Callable
+from concurrent.futures.process import BrokenProcessPool
 from typing import Any
 
 from django.conf import settings
@@ -58,5 +59,9 @@ class FileCommand(BaseCommand):
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         except WeightsError as error:
             raise CommandError(error) from error
+        except BrokenProcessPool as error:
+            raise CommandError(
+                "A worker process died, perhaps for lack of memory. LOKY_MAX_CPU_COUNT=2 limits their number."
+            ) from error
         except OSError as error:
             raise CommandError(f"{error.filename}: {error.strerror}." if error.filename else error) from error

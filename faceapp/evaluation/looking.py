@@ -8,8 +8,6 @@ from faceapp.vision import detection
 from faceapp.vision.detection import Search
 from faceapp.vision.geometry import Box, Image, Vector
 from faceapp.vision.identification import Match
-from faceapp.vision.liveness import passive
-from faceapp.vision.pictures import PictureError
 from faceapp.vision.pipeline import Face, Pipeline
 from faceapp.vision.templates import Sample
 
@@ -36,8 +34,8 @@ def verdict(match: Match[str]) -> dict[str, Any]:
     return {"name": match.person, "score": round(match.score, 4), "outcome": match.outcome}
 
 
-def failure(path: Path, error: PictureError) -> dict[str, Any]:
-    return {"path": str(path), "faces": [], "error": str(error)}
+def failure(path: Path, cause: object) -> dict[str, Any]:
+    return {"path": str(path), "faces": [], "error": str(cause)}
 
 
 def prominent(pipeline: Pipeline, image: Image, count: int) -> list[Face]:
@@ -65,22 +63,3 @@ def sightings(pipeline: Pipeline, image: Image, search: Search) -> list[Sighting
         )
         for found in pipeline.detect(image, search)
     ]
-
-
-def inspection(pipeline: Pipeline, image: Image, search: Search) -> list[dict[str, Any]]:
-    faces = (pipeline.face_in_photo(image, found) for found in pipeline.detect(image, search))
-    return [_measurements(face, pipeline.passive.score(image, face.box)) for face in faces]
-
-
-def _measurements(face: Face, live_score: float) -> dict[str, Any]:
-    pose = face.mesh.pose
-    return {
-        "box": pixels(face.box, face.image),
-        "yaw": round(pose.yaw, 1),
-        "pitch": round(pose.pitch, 1),
-        "roll": round(pose.roll, 1),
-        "quality": round(face.quality.score, 3),
-        "flaw": face.quality.flaw,
-        "live_score": round(live_score, 4),
-        "live": live_score >= passive.THRESHOLD,
-    }

@@ -10,7 +10,7 @@ from typing import Any
 
 from django.core.management import CommandError
 
-from faceapp.evaluation import annotation, folders, gallery, looking, terminal, video
+from faceapp.evaluation import annotation, folders, gallery, looking, video
 from faceapp.evaluation.workers import Workers
 from faceapp.vision.detection import Search
 from faceapp.vision.identification import Identifier, Match, Outcome
@@ -24,24 +24,19 @@ def identify(
 ) -> Iterator[Line]:
     """One line for each photo, and for each frame of a video that is looked at."""
     people = folders.people(gallery_dir)
-    sources = _sources(paths, annotate)
+    sources = find_sources(paths, annotate)
     copies = annotation.destinations(annotate, sources, list(chain(*people.values()))) if annotate else {}
     enrolled = gallery.enrol(workers, people)
     if not enrolled:
         raise CommandError(f"Nobody in {gallery_dir} could be enrolled.")
     identifier = gallery.identifier(enrolled, workers.pack.thresholds)
-    for moving, group in groupby(sources, _moves):
+    for moving, group in groupby(sources, video.moves):
         if not moving:
             yield from _in_photos(workers, identifier, list(group), search, copies)
             continue
         for source in group:
-            try:
-                yield from video.watch(
-                    source, video.Watcher(workers.pipeline, identifier, search), copies.get(source)
-                )
-            except PictureError as error:
-                terminal.warn(f"{source}: {error}")
-                yield looking.failure(source, error)
+            watcher = video.Watcher(workers.pipeline, identifier, search)
+            yield from video.watch(source, watcher.look, copies.get(source))
 
 
 def describe(lines: Iterator[Line]) -> Iterator[str]:
@@ -56,8 +51,11 @@ def describe(lines: Iterator[Line]) -> Iterator[str]:
         unknown = sum(face["outcome"] == Outcome.UNKNOWN for face in faces)
         listed = [face for face in faces if face["outcome"] != Outcome.UNKNOWN or unknown == 1]
         parts = [*map(annotation.caption, listed), *[f"{unknown} unknown"] * (unknown > 1)]
-        place = f"{line['path']} at {line['seconds']:.1f} s" if "frame" in line else line["path"]
-        yield f"{place}: {', '.join(parts) or 'no face'}"
+        yield f"{place(line)}: {', '.join(parts) or 'no face'}"
+
+
+def place(line: Line) -> str:
+    return f"{line['path']} at {line['seconds']:.1f} s" if "frame" in line else str(line["path"])
 
 
 def _in_photos(
@@ -84,7 +82,7 @@ def _in_photos(
         yield {"path": str(path), "faces": faces}
 
 
-def _sources(paths: Sequence[Path], annotate: Path | None) -> dict[Path, Path]:
+def find_sources(paths: Sequence[Path], annotate: Path | None = None) -> dict[Path, Path]:
     """Each photo, video and camera, with the name that its annotated copy should have."""
     sources = {}
     for path in paths:
@@ -100,10 +98,6 @@ def _sources(paths: Sequence[Path], annotate: Path | None) -> dict[Path, Path]:
     return sources
 
 
-def _moves(source: Path) -> bool:
-    return video.is_camera(source) or video.is_video(source)
-
-
 def _copy_name(source: Path, name: Path) -> Path:
-    suffixes = (".mp4",) if _moves(source) else (".jpg", ".jpeg", ".png")
+    suffixes = (".mp4",) if video.moves(source) else (".jpg", ".jpeg", ".png")
     return name if name.suffix.lower() in suffixes else name.with_name(name.name + suffixes[0])

@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
 from itertools import count
@@ -24,6 +24,8 @@ from faceapp.vision.liveness import passive
 from faceapp.vision.pictures import MAX_PHOTO_PIXELS, PictureError
 from faceapp.vision.pipeline import Face, Pipeline
 
+Look = Callable[[Image], list[dict[str, Any]]]
+
 SUFFIXES = {
     ".3gp",
     ".avi",
@@ -43,7 +45,10 @@ SEARCH_SIDE = 640
 SAME_PLACE = 0.3
 
 
-def is_video(path: Path) -> bool:
+def moves(path: Path) -> bool:
+    """Whether this is a video or a camera, and not a photo."""
+    if is_camera(path):
+        return True
     if path.suffix.lower() != ".gif":
         return path.suffix.lower() in SUFFIXES
     try:
@@ -102,8 +107,16 @@ class Watcher:
         return {**looking.verdict(vote(list(track.matches))), **liveness}
 
 
-def watch(source: Path, watcher: Watcher, copy: Path | None) -> Iterator[dict[str, Any]]:
+def watch(source: Path, look: Look, copy: Path | None = None) -> Iterator[dict[str, Any]]:
     """One line for each frame that is looked at. `copy` gets every frame, annotated."""
+    try:
+        yield from _watch(source, look, copy)
+    except PictureError as error:
+        terminal.warn(f"{source}: {error}")
+        yield looking.failure(source, error)
+
+
+def _watch(source: Path, look: Look, copy: Path | None) -> Iterator[dict[str, Any]]:
     capture = _open(source)
     rate = capture.get(cv2.CAP_PROP_FPS)
     rate = rate if 0 < rate <= 240 else 25
@@ -115,7 +128,7 @@ def watch(source: Path, watcher: Watcher, copy: Path | None) -> Iterator[dict[st
             for index, frame in enumerate(frames):
                 if index % step == 0:
                     start = perf_counter()
-                    faces = watcher.look(frame)
+                    faces = look(frame)
                     speed = 1 / (perf_counter() - start)
                     yield {
                         "path": str(source),

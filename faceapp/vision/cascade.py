@@ -17,6 +17,7 @@ SIDE = 64
 SIDE_LIT = 0.35
 # A probe needs this share of the peak that the person's own pictures reach, within these limits.
 PSR_SHARE, MIN_PSR, MAX_PSR = 0.5, 9.0, 14.0
+MAX_HELD_OUT = 5
 MAX_DISTANCE = 0.8
 PASS = 1.0
 
@@ -58,7 +59,7 @@ def _held_out_psr(spectra: mace.Spectrum) -> float:
     """The weakest peak of a training picture under a filter made from the others."""
     if len(spectra) < 2:
         return np.inf  # One picture says nothing of how its person varies, so it gets the strictest limit.
-    filters = (mace.design(np.delete(spectra, index, axis=0)) for index in range(len(spectra)))
     return min(
-        float(mace.peak_to_sidelobe(own[None], rest)[0]) for own, rest in zip(spectra, filters, strict=True)
+        float(mace.peak_to_sidelobe(own[None], mace.design(np.delete(spectra, index, axis=0)))[0])
+        for index, own in enumerate(spectra[:MAX_HELD_OUT])
     )

@@ -138,6 +138,12 @@ def test_inspect_gives_pose_quality_and_liveness(adsum_json):
     assert face["live"] is (face["live_score"] >= 0.5)
 
 
+def test_inspect_follows_a_head_through_an_animation(adsum_json, shared_data):
+    lines = adsum_json("faces", "inspect", shared_data / "liveness/clips/turning.gif")
+    yaws = [face["yaw"] for line in lines for face in line["faces"]]
+    assert min(yaws) < -15 < 15 < max(yaws)
+
+
 def test_many_files_are_shared_among_processes_with_the_same_result(adsum_json, gallery, monkeypatch):
     alone = adsum_json("faces", "inspect", gallery)
     monkeypatch.setattr(pool, "PHOTOS_PER_PROCESS", 1)

@@ -1,18 +1,18 @@
 from argparse import ArgumentParser
 from collections.abc import Callable, Iterator
-from functools import partial
 from json import dumps
 from pathlib import Path
 from typing import Any
 
 from django.core.management import CommandError
 
-from faceapp.evaluation import folders, looking, naming, terminal, verification
+from faceapp.evaluation import inspection, naming, terminal, verification
 from faceapp.evaluation.command import FileCommand
 from faceapp.evaluation.naming import Line
 from faceapp.evaluation.workers import Workers
 from faceapp.vision.detection import Search
-from faceapp.vision.pictures import PictureError
+
+SOURCE = "a photo, a folder, a video or a camera's number"
 
 
 class Command(FileCommand):
@@ -31,14 +31,14 @@ class Command(FileCommand):
             type=Path,
             nargs="+",
             metavar="PATH",
-            help="a photo, a folder, a video or a camera's number",
+            help=SOURCE,
         )
         identifying.add_argument("--annotate", type=Path, metavar="DIR", help="write labelled copies here")
 
         inspecting = self.add_action(
             "inspect", inspect, "Show each face's place, pose, quality and passive liveness."
         )
-        inspecting.add_argument("paths", type=Path, nargs="+", metavar="PATH", help="a photo or a folder")
+        inspecting.add_argument("paths", type=Path, nargs="+", metavar="PATH", help=SOURCE)
 
         for action in (identifying, inspecting):
             action.add_argument(
@@ -74,16 +74,7 @@ def identify(
 
 
 def inspect(workers: Workers, *, paths: list[Path], search: Search, json: bool, **_: Any) -> None:
-    photos = [photo for path in paths for photo in folders.photos(path)]
-    if not photos:
-        raise CommandError(f"There are no pictures in {', '.join(map(str, paths))}.")
-    lines = (
-        looking.failure(path, faces)
-        if isinstance(faces, PictureError)
-        else {"path": str(path), "faces": faces}
-        for path, faces in workers.each(partial(looking.inspection, search=search), photos, "Inspecting")
-    )
-    _write(lines, None if json else _describe_inspection)
+    _write(inspection.inspect(workers, paths, search), None if json else inspection.describe)
 
 
 def verify(workers: Workers, *, reference: Path, photo: Path, method: str, json: bool, **_: Any) -> None:
@@ -111,19 +102,3 @@ def _write(lines: Iterator[Line], describe: Callable[[Iterator[Line]], Iterator[
         terminal.say(text)
     if not read:
         raise CommandError("No picture could be read.")
-
-
-def _describe_inspection(lines: Iterator[Line]) -> Iterator[str]:
-    for line in lines:
-        if "error" in line:
-            continue
-        count = len(line["faces"])
-        yield f"{line['path']}: {count or 'no'} face{'s' * (count > 1)}"
-        for face in line["faces"]:
-            flaw = f" ({face['flaw']})" if face["flaw"] else ""
-            yield (
-                "  {2} x {3} at {0}, {1}".format(*face["box"])
-                + "  yaw {yaw:+.0f}°  pitch {pitch:+.0f}°  roll {roll:+.0f}°".format(**face)
-                + f"  quality {face['quality']:.2f}{flaw}"
-                + f"  {'live' if face['live'] else 'not live'} {face['live_score']:.2f}"
-            )
