@@ -7,7 +7,7 @@ import socket
 import threading
 import time
 import warnings
-from typing import Any
+from typing import Any, cast
 
 import uvicorn
 from celery.beat import EmbeddedService
@@ -77,7 +77,7 @@ def worker() -> None:
 def scheduler() -> None:
     logs.configure("scheduler")
     # The worker's own `beat` option would cost a second process.
-    clock = EmbeddedService(app, thread=True)
+    clock = cast(threading.Thread, EmbeddedService(app, thread=True))
     worker_ready.connect(lambda **_: clock.start(), weak=False)
     _celery("scheduler", queues=[CHORES], pool_cls="threads", concurrency=4)
 
