@@ -7,8 +7,10 @@ from pathlib import Path
 
 import httpx
 import pytest
+import redis
 from django.urls import reverse
 
+from faceapp import environment
 from faceapp.ops import ports, stack
 
 
@@ -59,6 +61,8 @@ def site(running_site, transactional_db, settings):
 @pytest.fixture(scope="module")
 def running_worker(running_site, models_dir):
     # For one module only: other tests count on there being no worker.
+    with redis.Redis.from_url(environment.BROKER_URL) as broker:
+        broker.flushall()  # The last module's worker has left its heartbeat.
     child = stack.worker(running_site.env)
     child.log = running_site.log
     with child:
