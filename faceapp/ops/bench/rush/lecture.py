@@ -152,7 +152,6 @@ async def _rush(
             memory.append(await asyncio.to_thread(usage.memory_bytes, stack))
             await asyncio.wait([everyone], timeout=SECONDS_BETWEEN_SAMPLES)
         watching.cancel()
-    await teacher.browser.close()
     return memory
 
 

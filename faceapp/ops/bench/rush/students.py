@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from random import Random
 from time import monotonic
 
-import httpx
 from django.urls import reverse
 from django.utils import timezone
 from msgspec import json
@@ -16,7 +15,7 @@ from faceapp.attendance import codes
 from faceapp.checkin import messages
 from faceapp.checkin.messages import Ask, Ending, Outcome, Wait
 from faceapp.evaluation.liveness.student import Student
-from faceapp.ops.bench.rush.browser import BREAKS, Browser, attribute
+from faceapp.ops.bench.rush.browser import BREAKS, Browser, Page
 
 SILENCE_SECONDS = 10
 MOST_TRIES = 8
@@ -58,7 +57,7 @@ class Visitor:
             try:
                 if not socket:
                     page = await self._reach_camera(lesson_id)
-                    socket = attribute(page, "socket")
+                    socket = page.data("socket")
                 ending = await self._attempt(socket) if socket else _ending_on(page)
             except BREAKS:
                 ending = NO_ANSWER
@@ -72,15 +71,13 @@ class Visitor:
             await self._tap()
             with suppress(*BREAKS):
                 await self.browser.visit(reverse("checkin:arrival", args=[lesson_id]))
-        await self.browser.close()
 
     async def enrol(self) -> None:
-        socket = attribute(await self.browser.visit(reverse("checkin:enrol")), "socket")
+        socket = (await self.browser.visit(reverse("checkin:enrol"))).data("socket")
         while not self.told_done and len(self.endings) < MOST_TRIES:
             self.endings.append(await self._attempt(socket))
-        await self.browser.close()
 
-    async def _reach_camera(self, lesson_id: int) -> httpx.Response:
+    async def _reach_camera(self, lesson_id: int) -> Page:
         if self._arrived:
             return await self.browser.visit(reverse("checkin:face", args=[lesson_id]))
         if self.random.random() < SHARE_WHO_TYPE:
@@ -90,7 +87,7 @@ class Visitor:
         else:
             token = codes.current(lesson_id, timezone.now()).token
             page = await self.browser.visit(reverse("checkin:scan", args=[lesson_id, token]))
-        self._arrived = page.url.path.startswith(reverse("checkin:arrival", args=[lesson_id]))
+        self._arrived = page.path.startswith(reverse("checkin:arrival", args=[lesson_id]))
         return page
 
     async def _attempt(self, path: str) -> Ending:
@@ -132,6 +129,6 @@ class Visitor:
         await asyncio.sleep(self.random.uniform(*TAP))
 
 
-def _ending_on(page: httpx.Response) -> Ending:
+def _ending_on(page: Page) -> Ending:
     """What a page with no camera on it means."""
     return messages.marked("present") if _CHECKED_IN in page.text else _UNAVAILABLE

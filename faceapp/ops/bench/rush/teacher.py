@@ -4,17 +4,17 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from time import perf_counter
+from urllib.parse import urlencode
 
 from django.urls import reverse
 
 from faceapp.attendance import codes
 from faceapp.ops.bench.common import ms_since
-from faceapp.ops.bench.rush.browser import BREAKS, Browser, attribute
+from faceapp.ops.bench.rush.browser import BREAKS, Browser
 
 SHORTEST_GAP_SECONDS = 1
 POLL_SECONDS = 10
 RECONNECT_SECONDS = 2
-HTMX = {"HX-Request": "true"}
 
 
 class Teacher:
@@ -28,8 +28,8 @@ class Teacher:
 
     async def open_page(self) -> None:
         page = await self.browser.visit(self._page)
-        self._socket = attribute(page, "socket")
-        self._state = {name: attribute(page, name) for name in ("seen", "outline")}
+        self._socket = page.data("socket")
+        self._state = {name: page.data(name) for name in ("seen", "state", "roster")}
 
     async def watch(self) -> None:
         """Runs until it is cancelled."""
@@ -39,15 +39,14 @@ class Teacher:
 
     async def _refresh_roll(self) -> None:
         start = perf_counter()
-        changes = await self.browser.fetch(self._page, params=self._state, headers=HTMX)
+        changes = await self.browser.fetch(f"{self._page}?{urlencode(self._state)}", htmx=True)
         self.refresh_ms.append(ms_since(start))
-        if "HX-Refresh" in changes.headers:
-            await self.open_page()
-        else:
-            self._state["seen"] = attribute(changes, "seen")
+        if changes.header("HX-Refresh"):
+            raise ConnectionError("The page was told to load again, though its roster is the same.")
+        self._state["seen"] = changes.data("seen")
 
     async def _refresh_code(self) -> None:
-        await self.browser.fetch(self._projector, headers=HTMX)
+        await self.browser.fetch(self._projector, htmx=True)
 
     async def _rotate(self) -> None:
         """The live page shows the room code too."""
