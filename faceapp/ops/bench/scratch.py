@@ -11,9 +11,10 @@ from django.test import Client
 from faceapp import environment
 from faceapp.accounts.models import User
 from faceapp.checkin import availability
-from faceapp.ops import stack, startup
+from faceapp.ops import stack, startup, weights
 from faceapp.ops.errors import SetupError
 from faceapp.ops.processes import Child
+from faceapp.vision.weights import WeightsError
 
 
 @contextmanager
@@ -35,8 +36,8 @@ def database() -> Iterator[list[Child]]:
 @contextmanager
 def site(workers: int = 0, *, scheduler: bool = False) -> Iterator[list[Child]]:
     """The same, with a web process at `settings.SITE_URL`, and face workers that are ready for frames."""
-    if workers and (shortage := startup.fetch_weights()):
-        raise SetupError(shortage.strip())
+    if workers:
+        require_weights()
     with database() as servers, ExitStack() as running:
         web = stack.web(environment.HOST, environment.PORT)
         children = [web, *(stack.worker() for _ in range(workers))]
@@ -49,6 +50,14 @@ def site(workers: int = 0, *, scheduler: bool = False) -> Iterator[list[Child]]:
         for child in children:
             child.wait_until_ready()
         yield [*servers, *children]
+
+
+def require_weights() -> None:
+    pack = weights.chosen_pack()
+    try:
+        weights.fetch(pack)
+    except WeightsError as error:
+        raise SetupError(f"{error}\n{weights.how_to_supply(pack)}") from None
 
 
 def sign_in(person: User) -> dict[str, str]:

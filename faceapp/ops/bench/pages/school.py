@@ -12,6 +12,7 @@ from faceapp.attendance.models import Mark
 from faceapp.courses.models import Course, Lesson, Member
 from faceapp.faces.models import Consent, Policy, Use
 from faceapp.faces.services import policy
+from faceapp.ops.bench.pages import bulk
 from faceapp.ops.demo.school import STUDENTS
 from faceapp.records.services import warnings
 
@@ -60,6 +61,7 @@ EVENTS = """
 """
 
 
+@bulk.unsafely()
 def fill(students: int, courses: int, marks: int) -> dict[str, int]:
     """Fill an empty site, and return what it then holds."""
     first_day = timezone.localdate() - timedelta(days=TERM_DAYS)
@@ -78,8 +80,9 @@ def fill(students: int, courses: int, marks: int) -> dict[str, int]:
         cursor.execute(MEMBERS, sizes | {"first_day": first_day})
         _lessons(made, marks)
         cursor.execute("ANALYZE")
-        for day in range(TERM_DAYS):
-            cursor.execute(MARKS_OF_A_DAY, {"day": first_day + timedelta(days=day)})
+        with bulk.without_indexes("attendance_mark", "attendance_change"):
+            for day in range(TERM_DAYS):
+                cursor.execute(MARKS_OF_A_DAY, {"day": first_day + timedelta(days=day)})
         cursor.execute(EVENTS)
         cursor.execute("RESET session_replication_role; ANALYZE")
         # A change of rules outdates every stored total, and the scheduler's chore computes them.

@@ -23,9 +23,9 @@ QUERIES = {
     "courses:roster": ["q=an"],
     "dashboard:audit": ["page=99999"],
     "records:member": ["coming=on"],
-    "records:register": ["risk=on", "search=an", "page=99&window=99"],
-    "records:school": ["search=course&archived=on"],
-    "records:school_at_risk": ["search=an", "page=99999"],
+    "records:register": ["risk=on", "q=an", "page=99&window=99"],
+    "records:school": ["q=course&archived=on"],
+    "records:school_at_risk": ["q=an", "page=99999"],
 }
 
 

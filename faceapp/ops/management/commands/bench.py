@@ -7,6 +7,8 @@ from django.core.management import BaseCommand
 
 BENCHMARKS: dict[str, str] = {
     "frames": "faceapp.evaluation.frames.command",
+    "matching": "faceapp.ops.bench.matching",
+    "memory": "faceapp.ops.bench.memory",
     "pages": "faceapp.ops.bench.pages",
     "rush": "faceapp.ops.bench.rush",
 }
