@@ -19,9 +19,10 @@ def pupil(staff: User, person_id: int) -> User:
     return get_object_or_404(students, pk=person_id)
 
 
-def guardian_link(token: str) -> GuardianLink:
-    links = GuardianLink.objects.select_related("guardian__child")
-    return get_object_or_404(links, digest=guardians.digest(token))
+def guardian_link(token: str) -> GuardianLink | None:
+    return (
+        GuardianLink.objects.select_related("guardian__child").filter(digest=guardians.digest(token)).first()
+    )
 
 
 def receipt(person: User, event_id: int) -> Event:

@@ -4,6 +4,7 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from faceapp.faces.models import MAIN_USES, Guardian, Notice, Policy, Use
+from faceapp.faces.services.policy import asks_more
 
 
 class ChoicesForm(forms.Form):
@@ -44,7 +45,7 @@ class PolicyForm(forms.ModelForm[Policy]):
         label=_("Ask everyone to agree again"),
         help_text=_(
             "Tick this for a change that could alter somebody's choice. Face use pauses for each student "
-            "until they agree. Another name for who is responsible, or a longer period, always does this."
+            "until they agree. Another name for who is responsible, or a longer period, needs it."
         ),
         required=False,
     )
@@ -70,3 +71,11 @@ class PolicyForm(forms.ModelForm[Policy]):
         super().__init__(*args, **kwargs)
         if not self.instance.enabled:
             del self.fields["material"]
+
+    def clean(self) -> None:
+        """A corrected spelling must not pause the whole school, and every guardian, by surprise."""
+        if self.errors or self.cleaned_data.get("material", True):
+            return
+        after = Policy(**{name: self.cleaned_data[name] for name in self.Meta.fields})
+        if asks_more(self.instance, after):
+            self.add_error("material", _("Everyone must agree again after this change. Tick this to go on."))

@@ -18,9 +18,9 @@ from faceapp.courses.models import Lesson
 class Use(models.TextChoices):
     """What a person can agree to, each by itself."""
 
-    OWN_DEVICE = "own_device", _("Checking in on your own device")
+    OWN_DEVICE = "own_device", _("Checking in on a personal device")
     IDENTIFY = "identify", _("Being identified by a kiosk or class photo")
-    ADAPT = "adapt", _("Letting your template adapt")
+    ADAPT = "adapt", _("Letting the template adapt")
 
 
 # A template is kept for either of these. Adapting alone is no reason to have one.

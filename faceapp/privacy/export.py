@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
+from functools import cached_property
 from typing import Any
 
 from django.core.serializers.json import DjangoJSONEncoder
@@ -30,13 +31,21 @@ class Section:
     rows: list[dict[str, Any]]
 
     @property
-    def headings(self) -> list[str]:
-        return [name.replace("_", " ").capitalize() for name in self.rows[0]]
+    def is_wordy(self) -> bool:
+        """Such rows read better one under the other than as columns."""
+        return any(len(cell) > 200 for row in self.readable_rows for _heading, cell in row)
 
-    @property
-    def readable_rows(self) -> list[list[str]]:
+    @cached_property
+    def readable_rows(self) -> list[list[tuple[str, str]]]:
+        """Each cell with its heading."""
         labels = {name: _labels(self.rule.model, lookup) for name, lookup in self.rule.export.items()}
-        return [[_readable(value, labels[name]) for name, value in row.items()] for row in self.rows]
+        return [
+            [
+                (name.replace("_", " ").capitalize(), _readable(value, labels[name]))
+                for name, value in row.items()
+            ]
+            for row in self.rows
+        ]
 
 
 def collect(person: User, by: User) -> list[Section]:

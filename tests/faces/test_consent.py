@@ -3,12 +3,14 @@ import re
 import pytest
 from django.db import transaction
 from django.urls import reverse
+from django.utils import timezone
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from faceapp.accounts.refusal import Refusal
 from faceapp.accounts.services import resets
-from faceapp.faces.models import Consent, Ending, Template, Use
+from faceapp.faces import live
+from faceapp.faces.models import Consent, Ending, Policy, Template, Use
 from faceapp.faces.services import consents, permits
 from faceapp.faces.state import State, state_of
 from tests.support.cast import client_of
@@ -143,3 +145,27 @@ def test_a_permit_that_has_stopped_never_holds_again(adult, steps):
             assert Template.objects.exists() == Consent.objects.live().exists()
         assert not any(map(permits.holds, stopped))
         transaction.set_rollback(True)
+
+
+@pytest.mark.parametrize(
+    ("model", "change"), [(Consent, {"ended_at": timezone.now()}), (Policy, {"enabled": False})]
+)
+def test_a_permit_needs_a_live_consent_and_face_features_on(adult, model, change):
+    enrol(adult)
+    permit = permits.permit(adult)
+    model.objects.update(**change)
+    assert not permits.permit(adult)
+    assert not permits.holds(permit)
+
+
+def test_staff_cannot_agree(adult, teacher):
+    with pytest.raises(Refusal, match="for students"):
+        agree(teacher)
+
+
+def test_withdrawing_one_use_stops_the_attempts_in_flight(adult, monkeypatch):
+    agree(adult)
+    told = []
+    monkeypatch.setattr(live, "stop_attempts", told.append)
+    consents.withdraw(adult, Use.OWN_DEVICE)
+    assert told == [live.group_of(adult.pk)]

@@ -6,7 +6,7 @@ from django.utils import timezone
 from faceapp.courses.models import Course
 from faceapp.courses.services import members
 from faceapp.faces.models import Consent, Ending, FaceUse, Guardian, Policy, Purpose, Template, Use
-from faceapp.faces.services import expiry, guardians, permits, recognition
+from faceapp.faces.services import consents, expiry, guardians, permits, recognition
 from tests.support.cast import make_course, make_member
 from tests.support.faces import agree, enrol, turn_faces_on
 
@@ -116,3 +116,20 @@ def test_a_face_goes_when_its_owner_turns_out_to_be_a_minor(go_to_day, student):
     agree(student, adult=False)
     expiry.sweep()
     assert student.consents.live().exists()
+
+
+def test_a_guardian_who_never_answered_is_forgotten_once_the_child_has_left(go_to_day, student, teacher):
+    agree(student, adult=False)
+    silent, objecting = Guardian(child=student), Guardian(child=student)
+    guardians.issue([silent, objecting], teacher)
+    guardians.object_to(objecting)
+    for day, kept in (20, {silent, objecting}), (95, {objecting}):
+        go_to_day(day)
+        expiry.sweep()
+        assert set(Guardian.objects.all()) == kept
+
+
+def test_a_check_in_during_the_sweep_keeps_its_face(go_to_day, monkeypatch):
+    go_to_day(31)
+    monkeypatch.setattr(consents, "lock", lambda person: Template.objects.update(matched_at=timezone.now()))
+    assert not ending()

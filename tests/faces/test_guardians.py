@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
@@ -60,6 +61,7 @@ def test_only_the_uses_that_everyone_ticked_are_allowed(child, links):
     say_yes(links[0], [Use.OWN_DEVICE])
     say_yes(links[1])
     assert [use for use in Use if permits.permit(child, use)] == [Use.OWN_DEVICE]
+    assert client_of(child).get(reverse("privacy:my_data")).text.count("a guardian left it out") == 2
 
 
 def test_a_template_goes_when_child_and_guardian_share_no_use(child, links, enrolled):
@@ -111,6 +113,7 @@ def test_an_old_link_cannot_agree(child, links, time_machine):
 
 def test_neither_the_child_nor_staff_can_agree_from_their_account(child, administrator, links):
     for user in (child, administrator):
+        assert "can agree only when nobody is" in client_of(user).get(links[0]).text
         say_yes(links[0], client=client_of(user))
     assert not permits.permit(child)
 
@@ -161,6 +164,7 @@ def test_an_administrator_cancels_a_link_that_reached_the_wrong_person(child, ad
     url = reverse("faces:change_guardian", args=[child.guardians.get(name="Yusuf Iqbal").pk])
     client_of(administrator).post(url, {"cancel": ""})
     assert not Template.objects.exists()
+    assert "dpo@example.edu" in Client().get(links[0]).text
     assert Client().get(links[0]).status_code == 404
 
 
@@ -170,3 +174,43 @@ def test_an_administrator_passes_on_an_objection_made_by_letter(child, teacher, 
     client_of(administrator).post(url, {"object": ""})
     assert not Template.objects.exists()
     assert state_of(child) == State.DECLINED
+
+
+def test_a_guardian_who_never_had_a_link_can_object_through_an_administrator(child, teacher, administrator):
+    url, objection = reverse("faces:guardians", args=[child.pk]), {"name": "Mina Iqbal", "object": ""}
+    assert client_of(teacher).post(url, objection).status_code == 404
+    assert "Mina Iqbal" in client_of(administrator).post(url, objection, follow=True).text
+    assert state_of(child) == State.DECLINED
+
+
+def test_an_objection_outweighs_consents_that_are_still_live(child, enrolled):
+    child.guardians.filter(name="").update(objected_at=timezone.now())
+    assert not permits.permit(child)
+
+
+def test_a_use_that_a_guardian_took_away_needs_the_childs_yes_again(child, links, enrolled):
+    say_yes(links[0], [Use.OWN_DEVICE])
+    say_yes(links[0])
+    assert [use for use in Use if permits.permit(child, use)] == [Use.OWN_DEVICE]
+
+
+def test_a_child_who_finds_the_letter_cannot_take_an_objection_back_from_their_account(child, links):
+    say(links[0], "no")
+    client_of(child).post(links[0], {"answer": "take_back"})
+    assert consents.guardian_objects(child)
+
+
+def test_nobody_writes_to_the_guardians_of_an_adult_or_of_staff(classmate, teacher, administrator):
+    agree(classmate)
+    for person in classmate, teacher:
+        client_of(administrator).post(reverse("faces:guardians", args=[person.pk]))
+    assert not Guardian.objects.exists()
+
+
+def test_mails_to_guardians_are_limited(child, teacher, settings, mailoutbox, monkeypatch):
+    settings.MAIL_CONFIGURED = True
+    monkeypatch.setattr(guardians, "MAILS", replace(guardians.MAILS, tries=1))
+    guardians.mail(Guardian(child=child, email="yusuf@example.org"), teacher)
+    with pytest.raises(Refusal, match="many links"):
+        guardians.mail(Guardian(child=child, email="mina@example.org"), teacher)
+    assert len(mailoutbox) == 1

@@ -49,6 +49,20 @@ def test_a_material_change_pauses_face_use_until_the_person_agrees_again(student
     assert state_of(student) == State.READY
 
 
+def test_no_change_pauses_everyone_without_the_administrators_tick(administrator, student):
+    enrol(student)
+    client, url, renamed = (
+        client_of(administrator),
+        reverse("faces:policy"),
+        TERMS | {"controller": "Another"},
+    )
+    client.post(url, TERMS)
+    assert "Tick this to go on" in client.post(url, renamed).text
+    assert (Policy.current().retention_days, state_of(student)) == (200, State.READY)
+    client.post(url, renamed | {"material": "on"})
+    assert state_of(student) == State.PAUSED
+
+
 def test_a_small_change_makes_a_version_and_pauses_nobody(student):
     enrol(student)
     turn_faces_on(contact="privacy@example.edu", retention_days=100)

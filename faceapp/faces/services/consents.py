@@ -34,6 +34,12 @@ def guardian_objects(person: User) -> bool:
     return is_minor(person) and person.guardians.filter(objected_at__isnull=False).exists()
 
 
+def shared_uses(person: User) -> set[str]:
+    """The uses that nobody with a say has left out."""
+    answers = person.consents.live() if is_minor(person) else person.consents.live().own()
+    return set(Use.values).intersection(*answers.values_list("uses", flat=True))
+
+
 def lock(person: User) -> Consent | None:
     """Wait for whatever is being written about this person's face, and return their own live consent."""
     # The person's row orders changes of consent. The consent's row holds off templates and face marks.
@@ -139,8 +145,7 @@ def end_for_reset(person: User, by: User | None) -> None:
 
 def _forget_unneeded(person: User) -> bool:
     """Delete what no use still needs, and answer whether that was the whole template."""
-    answers = person.consents.live() if is_minor(person) else person.consents.live().own()
-    uses = set(Use.values).intersection(*answers.values_list("uses", flat=True))
+    uses = shared_uses(person)
     if Use.ADAPT not in uses:
         Addition.objects.filter(template__person=person).delete()
     if Use.IDENTIFY not in uses:

@@ -119,9 +119,11 @@ def agree(link: GuardianLink, name: str, uses: Collection[str], version: int) ->
 def object_to(guardian: Guardian, by: User | None = None) -> None:
     """End the child's consent, and refuse another until this guardian takes the objection back.
 
-    `by` is the administrator who passes on an objection made by letter or in person.
+    `by` is the administrator who passes on an objection made by letter or in person, with or without a link.
     """
     _lock_minor(guardian.child)
+    if guardian.pk is None:
+        guardian.save()
     if objections.make(guardian):
         consents.end(guardian.child, Ending.OBJECTED, by)
         audit.record("guardian.objected", actor=by, subject=guardian.child, guardian=guardian.pk)

@@ -7,11 +7,12 @@ from django.core.paginator import Paginator
 from django.db.models import Exists, Max, OuterRef
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from faceapp.accounts.access import administrator, staff
-from faceapp.accounts.models import User
+from faceapp.accounts.models import School, User
 from faceapp.accounts.refusal import Refusal
 from faceapp.courses.access import managed_course
 from faceapp.faces import access
@@ -24,6 +25,8 @@ def of_pupil(request: HttpRequest, person_id: int) -> HttpResponse:
     user = staff(request)
     child = access.pupil(user, person_id)
     form = GuardianForm(request.POST if request.method == "POST" else None, instance=Guardian(child=child))
+    if form.is_valid() and "object" in request.POST:
+        return _pass_on_objection(request, form.instance, administrator(request))
     if form.is_valid():
         return _hand_out(request, form.instance, user)
     listed = child.guardians.annotate(
@@ -48,14 +51,12 @@ def change(request: HttpRequest, guardian_id: int) -> HttpResponse:
     """Only for administrators, since a new link for a known guardian can take back their objection."""
     user = administrator(request)
     guardian = get_object_or_404(Guardian, pk=guardian_id)
-    if "cancel" in request.POST:
-        guardians.cancel(guardian, user)
-        messages.success(request, _("That link no longer works, and its answer no longer counts."))
-    elif "object" in request.POST:
-        guardians.object_to(guardian, user)
-        messages.success(request, _("The objection is recorded, and any face template is deleted."))
-    else:
+    if "object" in request.POST:
+        return _pass_on_objection(request, guardian, user)
+    if "cancel" not in request.POST:
         return _hand_out(request, guardian, user)
+    guardians.cancel(guardian, user)
+    messages.success(request, _("That link no longer works, and its answer no longer counts."))
     return redirect("faces:guardians", guardian.child_id)
 
 
@@ -68,28 +69,38 @@ def of_course(request: HttpRequest, course_id: int) -> HttpResponse:
     )
     minors = minors.order_by("family_name", "given_name", "pk")
     if request.method == "POST":
-        return _letters(request, guardians.issue([Guardian(child=child) for child in minors], user))
+        letters = guardians.issue([Guardian(child=child) for child in minors], user)
+        return _letters(request, letters, back=request.path)
     page = Paginator(minors if guardians.needed() else minors.none(), 50).get_page(request.GET.get("page"))
     return render(request, "faces/class_letters.html", {"course": course, "page": page})
 
 
 def _hand_out(request: HttpRequest, guardian: Guardian, by: User) -> HttpResponse:
+    back = reverse("faces:guardians", args=[guardian.child_id])
     if "mail" not in request.POST:
-        return _letters(request, guardians.issue([guardian], by))
+        return _letters(request, guardians.issue([guardian], by), back)
     guardians.mail(guardian, by)
     messages.success(request, _("The link was sent to %(address)s.") % {"address": guardian.email})
+    return redirect(back)
+
+
+def _pass_on_objection(request: HttpRequest, guardian: Guardian, by: User) -> HttpResponse:
+    guardians.object_to(guardian, by)
+    messages.success(request, _("The objection is recorded, and any face template is deleted."))
     return redirect("faces:guardians", guardian.child_id)
 
 
-def _letters(request: HttpRequest, letters: list[guardians.Letter]) -> HttpResponse:
-    return render(request, "faces/letters.html", {"letters": letters, "policy": Policy.current()})
+def _letters(request: HttpRequest, letters: list[guardians.Letter], back: str) -> HttpResponse:
+    context = {"letters": letters, "policy": Policy.current(), "back": back}
+    return render(request, "faces/letters.html", context)
 
 
 @login_not_required
 def answer(request: HttpRequest, token: str) -> HttpResponse:
-    link = access.guardian_link(token)
-    guardian, policy = link.guardian, Policy.current()
-    answered = request.POST.get("answer")
+    link, policy = access.guardian_link(token), Policy.current()
+    if link is None:
+        return render(request, "faces/dead_link.html", {"contact": policy.contact}, status=404)
+    guardian, answered = link.guardian, request.POST.get("answer")
     if answered in ("yes", "take_back") and request.user.is_authenticated:
         raise Refusal(
             _("Only the guardian can agree, and not from a student's or staff account. Sign out first.")
@@ -114,6 +125,7 @@ def answer(request: HttpRequest, token: str) -> HttpResponse:
             "outdated": given and policy.notice and given.notice.edition != policy.notice.edition,
             "notice": policy.notice,
             "form": form,
+            "school": School.current(),
         }
         return render(request, "faces/guardian.html", context)
     return redirect("faces:guardian", token)

@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 from faceapp.accounts.access import administrator
 from faceapp.faces.forms import PolicyForm
 from faceapp.faces.models import Duplicate, Ending, Policy, Template
-from faceapp.faces.services import consents, duplicates
+from faceapp.faces.services import consents, duplicates, guardians
 from faceapp.faces.services import policy as policies
 
 
@@ -32,6 +32,7 @@ def policy(request: HttpRequest) -> HttpResponse:
     context = {
         "form": form,
         "policy": saved,
+        "guardians_needed": guardians.needed(),
         "enrolled": Template.objects.count(),
         "page": Paginator(flags.defer("newer__vector", "older__vector"), 20).get_page(
             request.GET.get("page")

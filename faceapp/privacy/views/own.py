@@ -8,8 +8,8 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from faceapp.accounts.access import signed_in
-from faceapp.faces.models import Policy, Template
-from faceapp.faces.services import expiry
+from faceapp.faces.models import Policy, Template, Use
+from faceapp.faces.services import consents, expiry
 from faceapp.faces.state import state_of
 from faceapp.privacy import erasure
 from faceapp.privacy.models import Erasure, Retention
@@ -21,8 +21,10 @@ def my_data(request: HttpRequest) -> HttpResponse:
     consent = person.consents.live().own().select_related("notice").first()
     template = Template.objects.defer("vector").filter(person=person).first()
     uses = person.face_uses.select_related("lesson__course").order_by("-pk")
+    shared = consents.shared_uses(person)
     context = {
         "state": state_of(person),
+        "agreed": [(Use(use).label, use not in shared) for use in consent.uses] if consent else [],
         "policy": policy,
         "retention": Retention.current(),
         "consent": consent,
