@@ -214,3 +214,8 @@ def test_mails_to_guardians_are_limited(child, teacher, settings, mailoutbox, mo
     with pytest.raises(Refusal, match="many links"):
         guardians.mail(Guardian(child=child, email="mina@example.org"), teacher)
     assert len(mailoutbox) == 1
+
+
+def test_a_guardians_consent_stops_counting_when_it_runs_out(child, enrolled):
+    child.consents.exclude(guardian=None).update(given_at=Policy.current().expiry)
+    assert not permits.permit(child)
