@@ -188,6 +188,7 @@ def accept_the_request(page):
     follow(page, "Today")
     follow(page, f"1 request in {COURSE}")
     arrive_at(page, "Zoë Lefèvre")
+    page.get_by_label("Reply").press("Enter")  # This must answer nothing.
     press(page, "Accept")
     expect(page.get_by_text("Nothing to answer")).to_be_visible()
 

@@ -62,9 +62,20 @@ lesson.addEventListener("input", filter);
 lesson.addEventListener("click", ({ target }) => {
   const button = target.closest("[data-post] button");
   if (!button) return;
-  button.closest("details")?.removeAttribute("open");
+  // These buttons are about to go, and would take the focus with them.
+  if (button.closest(".menu")) {
+    button.closest(".menu").open = false;
+    button.closest(".menu").querySelector("summary").focus();
+  }
+  button.closest(".queue > li")?.nextElementSibling?.querySelector("button").focus({ preventScroll: true });
   marksInFlight++;
   send("POST", button.closest("[data-post]").dataset.post, { [button.name]: button.value });
+});
+
+byId("find")?.addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" && event.key !== "ArrowDown") return;
+  event.preventDefault();
+  lesson.querySelector("#roll > li:not([hidden]) button")?.focus();
 });
 
 lesson.addEventListener("keydown", (event) => {

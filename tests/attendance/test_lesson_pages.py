@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from faceapp.attendance import codes, roll
 from faceapp.attendance.models import Method, Status, Wait
-from faceapp.attendance.services import arrivals, marking
+from faceapp.attendance.services import arrivals, joining, lessons, marking, tickets
 from faceapp.faces.models import Policy
 from tests.support.cast import client_of, make_lesson, make_member, make_user
 
@@ -128,3 +128,22 @@ def test_a_request_to_join_is_answered_once(lesson, teacher, outsider):
     client, url = client_of(teacher), reverse("attendance:join_request", args=[lesson.pk, asked.pk])
     assert [client.post(url, answer).status_code for answer in ({"accept": ""}, {})] == [302, 302]
     assert lesson.marks.get().member.student == outsider
+
+
+def test_accepting_all_leaves_those_who_asked_after_the_page_was_drawn(lesson, teacher):
+    asked = [
+        lesson.join_requests.create(student=make_user(name), arrived_at=timezone.now()) for name in "ABC"
+    ]
+    url = reverse("attendance:join_request", args=[lesson.pk, asked[1].pk])
+    client_of(teacher).post(f"{url}?all", {"accept": ""})
+    assert (lesson.marks.count(), lesson.join_requests.get()) == (2, asked[2])
+
+
+def test_a_student_making_up_a_lab_is_marked_there_and_stays_in_their_group(course, teacher, member):
+    own, other = (course.groups.create(name=name) for name in ("Lab A", "Lab B"))
+    course.members.update(group=own)
+    lab = lessons.open_lesson(make_lesson(course, group=other), teacher)
+    tickets.scan(lab.pk, codes.current(lab.pk, timezone.now()).token, "phone")
+    joining.accept(tickets.spend("phone", member.student, has_face=False), teacher)
+    assert [(row.name, row.status) for row in roll.rows(lab)] == [("Sana Iqbal", "present")]
+    assert course.members.get().group == own

@@ -44,7 +44,7 @@ def test_quick_keys_are_all_saved_even_as_the_first_opens_the_lesson(new_page, s
     members = [make_member(course, make_user("Student", letter)) for letter in "ABCDEF"]
     lesson = make_lesson(course)
     page = open_live_page(new_page, site, lesson, teacher)
-    page.locator(f"#present-{members[0].pk}").focus()
+    page.get_by_label("Find a student").press("Enter")
     page.keyboard.type("plea")
     wait_until(lambda: lesson.marks.count() == 4, seconds=10)
     assert list(lesson.marks.order_by("member").values_list("status", flat=True)) == [
@@ -54,9 +54,11 @@ def test_quick_keys_are_all_saved_even_as_the_first_opens_the_lesson(new_page, s
     expect(page.get_by_role("button", name="Close check-in")).to_be_visible()
     expect(page.locator("#room-code .typed")).to_be_visible()
     expect(page.locator(f"#present-{members[4].pk}")).to_be_focused()
-    page.get_by_text("Mark the rest").click()
-    page.get_by_role("button", name="The rest are present").click()
+    page.get_by_text("Mark the rest").focus()
+    for key in ("Enter", "Tab", "Escape", "Enter", "Tab", "Enter"):
+        page.keyboard.press(key)
     expect(pressed(page, "Student F")).to_have_text("Present")
+    expect(page.get_by_text("Mark the rest")).to_be_focused()
     page.get_by_role("button", name="Undo").click()
     expect(pressed(page, "Student F")).to_have_count(0)
     assert lesson.marks.count() == 4

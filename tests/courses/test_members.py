@@ -11,8 +11,8 @@ from faceapp.accounts.refusal import Refusal
 from faceapp.attendance.models import Method, Status
 from faceapp.attendance.services import arrivals, marking
 from faceapp.courses.models import Member
-from faceapp.courses.services import members
-from tests.support.cast import client_of, make_lesson
+from faceapp.courses.services import courses, members
+from tests.support.cast import client_of, make_lesson, make_member
 
 
 @pytest.fixture
@@ -36,6 +36,13 @@ def test_making_up_a_lab_is_no_transfer(lab, course, member, teacher):
     own = course.groups.create(name="Lab B")
     course.members.update(group=own)
     assert members.admit(lab, member.student, teacher).group == own
+
+
+def test_an_earlier_first_day_takes_the_first_students_with_it(course, teacher, member, outsider):
+    make_member(course, outsider, joined_on=course.today())
+    course.starts_on -= timedelta(weeks=3)
+    courses.change_course(course, ["starts_on"], teacher)
+    assert [each.joined_on for each in course.members.order_by("pk")] == [course.starts_on, course.today()]
 
 
 def test_staff_are_never_admitted(lab, teacher, other_teacher):

@@ -98,3 +98,10 @@ def test_a_request_stays_open_if_its_mark_cannot_be_changed(member, course, teac
     course.lessons.update(cancelled=True)
     answer(teacher, "accept")
     assert Appeal.objects.get().answer == Answer.OPEN
+
+
+def test_an_archived_course_takes_no_requests(member):
+    (lesson,) = attend(member, "A")
+    member.course.archived_on = member.course.today()
+    with pytest.raises(Refusal):
+        appeals.ask(member, lesson, Status.EXCUSED, "")

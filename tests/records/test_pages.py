@@ -132,11 +132,13 @@ def test_the_print_view_carries_on_in_further_tables(member, course, teacher, mo
 
 def test_a_students_page_tells_how_each_mark_was_made_and_only_staff_read_the_history(member, teacher):
     (lesson,) = attend(member, "A")
+    marking.mark(lesson, member, Status.EXCUSED, teacher, "Perhaps ill")
     marking.mark(lesson, member, Status.LATE, teacher, "Seen at the back")
     address = reverse("records:member", args=[member.pk])
     theirs, own = client_of(teacher).get(address).text, client_of(member.student).get(address).text
     assert "Marked by the teacher" in own
-    assert ("Seen at the back" in theirs, "Seen at the back" in own) == (True, False)
+    assert "Seen at the back" in own
+    assert ("Perhaps ill" in theirs, "Perhaps ill" in own) == (True, False)
 
 
 def test_the_school_lists_the_lowest_attendance_first_and_leaves_archived_courses_out(

@@ -55,7 +55,7 @@ def _context(lesson: Lesson) -> dict[str, Any]:
         "counts": roll.counts(rows),
         "waiting": [row for row in rows if row.status == Status.WAITING],
         "latest": roll.latest_arrivals(lesson) if lesson.is_open else [],
-        "join_requests": lesson.join_requests.select_related("student").order_by("arrived_at"),
+        "join_requests": list(lesson.join_requests.select_related("student").order_by("pk")),
     }
 
 

@@ -56,8 +56,12 @@ def undo(request: HttpRequest, lesson_id: int) -> HttpResponse:
 @require_POST
 def answer_join_request(request: HttpRequest, lesson_id: int, join_request_id: int) -> HttpResponse:
     teacher = signed_in(request)
-    # A colleague, or the first half of a double click, may have answered it.
-    if join_request := managed_lesson(teacher, lesson_id).join_requests.filter(pk=join_request_id).first():
+    asked = managed_lesson(teacher, lesson_id).join_requests.select_related("student").order_by("pk")
+    # "All" is those up to the last that the teacher saw. A colleague may have answered any of them.
+    chosen = (
+        asked.filter(pk__lte=join_request_id) if "all" in request.GET else asked.filter(pk=join_request_id)
+    )
+    for join_request in chosen:
         (joining.accept if "accept" in request.POST else joining.decline)(join_request, teacher)
     return redirect("attendance:lesson", lesson_id)
 

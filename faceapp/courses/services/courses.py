@@ -24,7 +24,12 @@ def create_course(course: Course, by: User) -> None:
 
 @transaction.atomic
 def change_course(course: Course, fields: Collection[str], by: User) -> None:
+    first_day = lock(course).starts_on
     course.save(update_fields=fields)
+    if "starts_on" in fields:
+        # Those who were there from the start still are, so that the earlier lessons can be marked.
+        from_the_start = course.members.filter(joined_on__lte=first_day, joined_on__gt=course.starts_on)
+        from_the_start.update(joined_on=course.starts_on)
     if "time_zone" in fields:
         course.lessons.update(day=TruncDate("starts_at", tzinfo=course.zone))
     replan(course)

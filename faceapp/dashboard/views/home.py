@@ -15,7 +15,7 @@ from faceapp.attendance.models import JoinRequest, Mark, Status
 from faceapp.attendance.services import tickets
 from faceapp.attendance.services.lessons import can_open
 from faceapp.checkin import availability
-from faceapp.courses.models import Lesson
+from faceapp.courses.models import Course, Lesson
 from faceapp.faces.models import Duplicate, Policy
 from faceapp.faces.state import state_of
 from faceapp.privacy.models import Erasure
@@ -79,6 +79,8 @@ def _school(user: User) -> dict[str, Any]:
         "face_problem": faces_on and availability.current().advice,
     }
     if user.is_administrator:
+        context["school_courses"] = Course.objects.filter(archived_on=None).count()
+        context["open_lessons"] = Lesson.objects.open().count()
         context["duplicates"] = Duplicate.objects.count()
         context["erasures"] = Erasure.objects.filter(done_at=None).count()
     return context

@@ -26,6 +26,7 @@ class Entry:
     mark: Mark | None
     counts: bool
     changes: list[Change]
+    """The latest first."""
     appeal: Appeal | None
     """The latest."""
 
