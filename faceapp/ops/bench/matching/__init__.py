@@ -27,4 +27,4 @@ def run(options: dict[str, Any]) -> dict[str, Any]:
     class_photo = photo.compose(options["folder"], options["faces"])
     scratch.require_weights()
     with scratch.database():
-        return timing.measure(class_photo, options["students"], options["members"], options["repeats"])
+        return timing.measure(class_photo, **{name: options[name] for name in SIZES})

@@ -28,7 +28,7 @@ Item = TypeVar("Item")
 VIEWS_A_VISIT = 4
 
 
-def measure(photo: bytes, students: int, members: int, repeats: int) -> dict[str, Any]:
+def measure(photo: bytes, faces: int, students: int, members: int, repeats: int) -> dict[str, Any]:
     """The photo's faces are enrolled from the photo itself. Every other template is a random direction."""
     report("Filling the school")
     in_photo, random = _embed_all(photo), np.random.default_rng(0)
@@ -48,7 +48,7 @@ def measure(photo: bytes, students: int, members: int, repeats: int) -> dict[str
             "students": len(everyone),
             "p95_ms": _p95_ms(duplicates.flag, islice(cycle(reversed(everyone)), repeats)),
         },
-        "class_photo": _class_photo(lesson, photo, max(1, repeats // 5)),
+        "class_photo": _class_photo(lesson, photo, faces, max(1, repeats // 5)),
     }
 
 
@@ -79,9 +79,11 @@ def _kiosk(lesson: Lesson, faces: Iterable[Vector]) -> dict[str, float]:
     }
 
 
-def _class_photo(lesson: Lesson, photo: bytes, repeats: int) -> dict[str, float]:
+def _class_photo(lesson: Lesson, photo: bytes, faces: int, repeats: int) -> dict[str, float]:
     """The teacher waits twice: for the faces, and then for their names."""
-    choice = Choice(photo, [each.spot for each in analysis.find(photo)], lesson.pk)
+    # A portrait may have somebody in the background, whom the teacher leaves out.
+    spots = sorted((each.spot for each in analysis.find(photo)), key=lambda spot: -spot.box[2])
+    choice = Choice(photo, spots[:faces], lesson.pk)
     named = analysis.name(choice)
     return {
         "faces": len(named),

@@ -18,7 +18,8 @@ from websockets.exceptions import WebSocketException
 from websockets.typing import Origin
 
 LOOPBACK = "127.0.0.1"
-PATIENCE_SECONDS = 60
+# As long as Chromium waits for a page.
+PATIENCE_SECONDS = 300
 BREAKS = (WebSocketException, OSError)
 
 _ASSET = re.compile(r'(?:src|href)="(/static/[^"]+)"')
