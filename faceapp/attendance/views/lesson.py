@@ -28,12 +28,12 @@ def page(request: HttpRequest, lesson_id: int) -> HttpResponse:
 
 def changes(request: HttpRequest, lesson: Lesson, done: Batch | None = None) -> HttpResponse:
     """What a live page lacks. It says which change it saw last, and gets only the rows changed since."""
-    context = _context(lesson) | {"done": done, "swap": True}
+    context = _context(lesson)
     if request.GET.get("roster") != context["roster"]:
         return HttpResponseClientRefresh()
     changed = roll.changed_since(lesson, max(forms.ids(request.GET, "seen"), default=0))
     context["rows"] = [row for row in context["rows"] if row.member_id in changed]
-    return render(request, "attendance/changes.html", context)
+    return render(request, "attendance/changes.html", context | {"done": done, "swap": True})
 
 
 def _context(lesson: Lesson) -> dict[str, Any]:

@@ -51,7 +51,7 @@ def save_member(member: Member, by: User) -> None:
 
 @transaction.atomic
 def move_to_group(course: Course, members: QuerySet[Member], group: Group | None, by: User) -> int:
-    ids = list(members.values_list("student", flat=True))
+    ids = list(members.values_list("student__pk", flat=True))
     members.update(group=group)
     _tell_sockets(course, ids)
     audit.record("members.regrouped", actor=by, course=course.pk, students=ids)
@@ -64,7 +64,7 @@ def remove(course: Course, members: QuerySet[Member], by: User) -> int:
     today = course.today()
     # A check-in under way ends first, or its mark would refer to a member who is gone.
     held_still(lock(course).lessons.open())
-    ids = list(members.select_for_update().values_list("student", flat=True))
+    ids = list(members.select_for_update().values_list("student__pk", flat=True))
     leavers = course.members.filter(student__in=ids)
     leavers.exclude(is_referred_to(Member)).delete()
     leavers.staying(today).update(left_on=Greatest("joined_on", Value(today)))
