@@ -70,7 +70,7 @@ def nose_height(front: bytes, image: Image, mesh: Mesh, rest: Pose) -> float:
     return _height(np.hstack([bulges, without_perspective, shifts[NOSE_TIP, 0]]), yaw)
 
 
-def _perspective(downward: Floats, centre: Floats) -> float:
+def _perspective(downward: np.ndarray, centre: Floats) -> float:
     """The near side of a turned sheet looks larger, which moves the point (x, y) by p * (x * x, x * y).
 
     The sideways part would pass for a bulge. The downward part gives p.
