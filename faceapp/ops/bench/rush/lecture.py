@@ -110,7 +110,7 @@ def teacher_of(lesson: Lesson, site: str) -> Teacher:
 
 def marked(lesson: Lesson, method: Method) -> set[int]:
     here = lesson.marks.filter(method=method, status__in=[Status.PRESENT, Status.LATE])
-    return set(here.values_list("member__student", flat=True))
+    return set(here.values_list("member__student__id", flat=True))
 
 
 def lost(lesson: Lesson, visitors: Sequence[Visitor]) -> list[Visitor]:
