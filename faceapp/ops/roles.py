@@ -3,6 +3,7 @@
 import ctypes
 import gc
 import os
+import resource
 import socket
 import threading
 import time
@@ -24,6 +25,7 @@ from faceapp.checkin import worker as face_worker
 from faceapp.ops import logs
 
 LOOPBACK = ["127.0.0.1", "::1", "localhost"]
+OPEN_FILES = 10_240
 SOCKET_MESSAGE_BYTES = 512 * 1024
 # Giving up on a reconnection soon makes the next request start a new one, with no long back-off.
 POOL = {"min_size": 2, "max_size": 20, "max_idle": 60, "timeout": 8, "reconnect_timeout": 3}
@@ -37,6 +39,12 @@ def web() -> None:
     connection.settings_dict["CONN_HEALTH_CHECKS"] = True
     connection.settings_dict["OPTIONS"]["pool"] = POOL
     threading.Thread(target=_weed, args=[connection.pool], daemon=True).start()  # type: ignore[attr-defined]
+    # Each student holds a socket, and a shell's usual limit is 1,024 files.
+    usual, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max(usual, min(most, OPEN_FILES)), most))
+    # Building a query makes many short-lived objects, and by default each 700 start a collection.
+    gc.freeze()
+    gc.set_threshold(20_000)
     uvicorn.run(
         "faceapp.asgi:application",
         host=environment.HOST,
@@ -77,7 +85,7 @@ def worker() -> None:
 def scheduler() -> None:
     logs.configure("scheduler")
     # The worker's own `beat` option would cost a second process.
-    clock = cast(threading.Thread, EmbeddedService(app, thread=True))
+    clock = cast(threading.Thread, EmbeddedService(app, thread=True, scheduler_cls=app.conf.beat_scheduler))
     worker_ready.connect(lambda **_: clock.start(), weak=False)
     _celery("scheduler", queues=[CHORES], pool_cls="threads", concurrency=4)
 

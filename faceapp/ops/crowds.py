@@ -1,0 +1,62 @@
+"""What keeps a lecture hall's requests from swamping the web process. Django gives each one a thread."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import AsyncExitStack
+from io import BytesIO
+
+from whitenoise.middleware import WhiteNoiseMiddleware
+
+from faceapp.ops.bodies import Message, Receive, Send
+
+Application = Callable[[Message, Receive, Send], Awaitable[None]]
+
+# A scan fixes the time of arrival, so scans do not wait behind the pages that follow them.
+ARRIVAL_PATHS = ("/s/", "/check-in/")
+ARRIVALS_AT_ONCE = 3
+BODY_HEADERS = (b"content-length", b"transfer-encoding")
+
+
+def serve_assets(pages: Application) -> Application:
+    """Answer for WhiteNoise's files without entering Django, at a tenth of the cost."""
+    files = WhiteNoiseMiddleware().files
+
+    async def application(scope: Message, receive: Receive, send: Send) -> None:
+        file = files.get(scope["path"])
+        if file is None:
+            return await pages(scope, receive, send)
+        asked = {
+            "HTTP_" + name.decode("latin-1").upper().replace("-", "_"): value.decode("latin-1")
+            for name, value in scope["headers"]
+        }
+        found = file.get_response(scope["method"], asked)
+        with found.file or BytesIO() as opened:
+            body = opened.read()
+        headers = [(name.encode(), value.encode()) for name, value in found.headers]
+        headers.append((b"X-Content-Type-Options", b"nosniff"))
+        await send({"type": "http.response.start", "status": found.status.value, "headers": headers})
+        return await send({"type": "http.response.body", "body": body})
+
+    return application
+
+
+def queue_arrivals(pages: Application) -> Application:
+    """Students' pages take turns, so that a crowd starves neither the frames nor the teacher's page."""
+    turns = {path: asyncio.Semaphore(ARRIVALS_AT_ONCE) for path in ARRIVAL_PATHS}
+
+    async def application(scope: Message, receive: Receive, send: Send) -> None:
+        path = next(filter(scope["path"].startswith, turns), None)
+        # A request with a body could keep its turn for as long as it liked.
+        if path is None or any(name in BODY_HEADERS for name, _ in scope["headers"]):
+            return await pages(scope, receive, send)
+        async with AsyncExitStack() as turn:
+            await turn.enter_async_context(turns[path])
+
+            async def give_way_and_send(message: Message) -> None:
+                # So could a browser that does not read its answer.
+                await turn.aclose()
+                await send(message)
+
+            return await pages(scope, receive, give_way_and_send)
+
+    return application
