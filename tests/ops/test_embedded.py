@@ -1,10 +1,11 @@
 import os
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 from django.db import connection
 
 from faceapp.ops.embedded import servers
-from faceapp.ops.embedded.folder import Folder, claim
+from faceapp.ops.embedded.folder import Folder, claim, visit
 from faceapp.ops.errors import SetupError
 
 
@@ -52,6 +53,14 @@ def test_a_folder_with_other_things_in_it_keeps_its_permissions(tmp_path):
     tmp_path.chmod(0o755)
     with claim(tmp_path):
         assert tmp_path.stat().st_mode & 0o777 == 0o755
+
+
+def test_the_command_that_started_the_servers_waits_for_one_that_shares_them(tmp_path):
+    with ThreadPoolExecutor() as threads, visit(tmp_path) as wait_for_the_others:
+        with visit(tmp_path):
+            stopping = threads.submit(wait_for_the_others)
+            assert wait([stopping], timeout=0.05).not_done
+        stopping.result(timeout=10)
 
 
 def test_another_users_school_is_refused(data_folder, monkeypatch):

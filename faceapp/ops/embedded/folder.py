@@ -3,9 +3,10 @@
 import fcntl
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import IO
 
@@ -60,6 +61,18 @@ def claim(path: Path) -> Iterator[Folder]:
             time.sleep(0.05)
         link_sockets(path)
         yield Folder(path, servers.fileno())
+
+
+@contextmanager
+def visit(path: Path) -> Iterator[Callable[[], None]]:
+    """Count this command among the folder's visitors. Yields a function that waits for the others to leave.
+
+    The one that started the servers calls it before stopping them. Newcomers then wait until it has left.
+    """
+    create(path)
+    with (path / "visitors.lock").open("a") as visitors:
+        fcntl.flock(visitors, fcntl.LOCK_SH)
+        yield partial(fcntl.flock, visitors, fcntl.LOCK_EX)
 
 
 def link_sockets(path: Path) -> None:
