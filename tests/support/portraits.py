@@ -1,5 +1,6 @@
 """Real faces that ship inside our dependencies, for tests that must run without ../shared."""
 
+from dataclasses import replace
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -7,8 +8,9 @@ from pathlib import Path
 import pytest
 
 from faceapp.evaluation.workers import Workers
-from faceapp.vision import packs
+from faceapp.vision import packs, weights
 from faceapp.vision.pictures import read_photo
+from tests.support.data import need_weights
 
 FILES = {
     "astronaut": ("skimage", "data/astronaut.png"),
@@ -29,8 +31,12 @@ def picture(name):
 
 
 @pytest.fixture
-def workers(models_dir):
-    return Workers(packs.OPEN, models_dir)
+def workers():
+    """No wheel carries the passive models, so a test that uses them also asks for `models_dir`."""
+    folder = need_weights([weights.YUNET, weights.MESH, weights.SFACE])
+    absent = weights.missing(packs.OPEN.weights, folder)
+    present = tuple(weight for weight in packs.OPEN.weights if weight not in absent)
+    return Workers(replace(packs.OPEN, weights=present), folder)
 
 
 @pytest.fixture
