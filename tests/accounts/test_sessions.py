@@ -75,3 +75,11 @@ def test_what_has_expired_is_forgotten(student, teacher):
     with time_machine.travel(timezone.now() + timedelta(days=15)):
         tasks.forget_expired()
     assert not any(model.objects.exists() for model in (Session, Invitation, Tally))
+
+
+def test_a_socket_loses_a_person_who_is_deactivated_by_any_means(student):
+    scope = {"session": client_of(student).session}
+    assert sockets.signed_in_user(scope) == student
+    student.is_active = False
+    student.save(update_fields=["is_active"])
+    assert sockets.signed_in_user(scope) is None
