@@ -10,7 +10,7 @@ from django.core.management import execute_from_command_line, get_commands, load
 from django.db import connections
 
 from faceapp import environment
-from faceapp.ops.embedded.folder import InUse, link_sockets
+from faceapp.ops.embedded.folder import InUse, link_sockets, visit
 from faceapp.ops.errors import SetupError
 
 NEED_NO_SERVER = {
@@ -66,7 +66,10 @@ def school_servers(*, create: bool = False) -> Iterator[None]:
         )
     with ExitStack() as running:
         try:
-            running.enter_context(stack.embedded_servers())
+            if environment.EMBEDDED_DATABASE or environment.EMBEDDED_BROKER:
+                wait_for_the_others = running.enter_context(visit(environment.DATA_DIR))
+                running.enter_context(stack.embedded_servers())
+                running.callback(wait_for_the_others)
         except InUse:
             link_sockets(environment.DATA_DIR)
             # Its owner may have only just started.
