@@ -9,48 +9,63 @@ const CAUSES = {
   OverconstrainedError: "missing",
 };
 
+// A camera that another program holds may open, and then send no picture.
+const FIRST_PICTURE_MS = 10_000;
+// The first pictures are dark or blurred, while exposure and focus settle.
+const SETTLING_MS = 500;
+// The preview hides the sides of a wide picture. Without them, the face gets more of a frame's pixels.
+const WIDEST = 4 / 3;
+
 export class Camera {
   #canvas = document.createElement("canvas");
   #video;
-  #stream;
 
-  // Rejects with a CameraError, whose message names the cause.
-  static async open(video, onLost) {
+  constructor(video) {
+    this.#video = video;
+    this.settledAt = performance.now() + SETTLING_MS;
+  }
+
+  // The camera runs until `signal` aborts. Rejects with a CameraError, whose message names the cause.
+  static async open(video, signal, onLost) {
     if (!window.isSecureContext) throw new CameraError("insecure");
     if (!navigator.mediaDevices?.getUserMedia) throw new CameraError("missing");
     if (scramblesPictures()) throw new CameraError("scrambled");
-    const camera = new Camera();
     try {
-      camera.#stream = await navigator.mediaDevices.getUserMedia({
+      const stream = await navigator.mediaDevices.getUserMedia({
         video: { facingMode: "user", width: { ideal: 640 }, height: { ideal: 480 } },
       });
-      camera.#stream.getVideoTracks()[0].addEventListener("ended", onLost);
-      camera.#video = video;
-      video.srcObject = camera.#stream;
-      await video.play();
+      const [track] = stream.getVideoTracks();
+      if (signal.aborted) track.stop();
+      signal.throwIfAborted();
+      signal.addEventListener("abort", () => {
+        track.stop();
+        video.srcObject = null;
+      });
+      track.addEventListener("ended", onLost, { signal });
+      video.srcObject = stream;
+      await new Promise((resolve, reject) => {
+        video.play().then(resolve, reject);
+        setTimeout(reject, FIRST_PICTURE_MS, new Error("no picture"));
+      });
     } catch (error) {
-      camera.stop();
       throw new CameraError(CAUSES[error.name] ?? "busy");
     }
-    return camera;
+    return new Camera(video);
   }
 
   // The picture as the camera sees it: only the preview is mirrored.
   frame(longerSide, quality) {
     const { videoWidth, videoHeight } = this.#video;
-    const scale = Math.min(1, longerSide / Math.max(videoWidth, videoHeight));
-    this.#canvas.width = Math.round(videoWidth * scale);
-    this.#canvas.height = Math.round(videoHeight * scale);
+    const width = Math.min(videoWidth, videoHeight * WIDEST);
+    const height = Math.min(videoHeight, videoWidth * WIDEST);
+    const middle = [(videoWidth - width) / 2, (videoHeight - height) / 2, width, height];
+    const scale = Math.min(1, longerSide / Math.max(width, height));
+    this.#canvas.width = Math.round(width * scale);
+    this.#canvas.height = Math.round(height * scale);
     const context = this.#canvas.getContext("2d");
     context.imageSmoothingQuality = "high";
-    context.drawImage(this.#video, 0, 0, this.#canvas.width, this.#canvas.height);
+    context.drawImage(this.#video, ...middle, 0, 0, this.#canvas.width, this.#canvas.height);
     return new Promise((resolve) => this.#canvas.toBlob(resolve, "image/jpeg", quality));
-  }
-
-  stop() {
-    this.#stream?.getTracks().forEach((track) => track.stop());
-    if (this.#video && this.#video.srcObject === this.#stream) this.#video.srcObject = null;
-    this.#canvas.width = 0;
   }
 }
 

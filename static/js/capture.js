@@ -30,13 +30,11 @@ class Capture extends HTMLElement {
     this.#attempt?.abort();
     const { signal } = (this.#attempt = new AbortController());
     this.#show("starting");
-    this.#prompt({ text: this.dataset.starting });
+    this.#prompt({ text: this.dataset.starting, advice: this.dataset.allow });
     this.#part("prompt").focus();
     try {
-      const camera = await Camera.open(this.querySelector("video"), () => this.#fail("interrupted"));
-      if (signal.aborted) return camera.stop();
-      signal.onabort = () => camera.stop();
-      this.#talk(camera, signal);
+      const camera = await Camera.open(this.querySelector("video"), signal, () => this.#fail("interrupted"));
+      if (!signal.aborted) this.#talk(camera, signal);
     } catch (error) {
       if (!(error instanceof CameraError)) throw error;
       if (!signal.aborted) this.#fail(error.message);
@@ -60,12 +58,15 @@ class Capture extends HTMLElement {
     const hear = ({ data }) => {
       const message = JSON.parse(data);
       if (message.type === "end") return this.#end(message);
+      // Whoever's turn comes while they are in another tab is not filmed, and loses no try.
+      if (message.type === "prompt" && document.hidden) return this.#fail("interrupted");
       clearTimeout(silence);
       silence = setTimeout(lost, SILENCE_MS);
       this.#show(message.type === "queue" ? "queued" : "running");
       this.#prompt(message);
       if (message.type === "prompt") {
-        nextFrame = setTimeout(sendFrame, lastFrameAt + message.interval_ms - performance.now());
+        const due = Math.max(camera.settledAt, lastFrameAt + message.interval_ms);
+        nextFrame = setTimeout(sendFrame, due - performance.now());
       }
     };
 

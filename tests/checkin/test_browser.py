@@ -4,7 +4,7 @@ import io
 import json
 
 import pytest
-from PIL import Image
+from PIL import Image, ImageOps
 from playwright.sync_api import expect
 
 from faceapp.attendance.models import Mark, Method, Status
@@ -36,9 +36,29 @@ def poor_pictures(jpeg):
     for left in 0, 192:
         pair.paste(good.crop((70, 0, 310, 288)).resize((192, 230)), (left, 30))
     pictures = {"too dark": good.point(lambda level: level // 6), "closer": far, "Two faces": pair}
-    for words, picture in pictures.items():
-        picture.save(file := io.BytesIO(), "JPEG")
-        yield words, file.getvalue()
+    return [(words, as_jpeg(picture)) for words, picture in pictures.items()]
+
+
+def as_jpeg(picture):
+    picture.save(file := io.BytesIO(), "JPEG")
+    return file.getvalue()
+
+
+@pytest.fixture
+def scripted(site, new_page, student):
+    """A phone with its camera on, and the server's end of its socket for the test to play."""
+    agree(student)
+    phone = plug_in_camera(new_page(student, viewport=PHONE, reduced_motion="reduce"))
+    sockets = []
+    phone.route_web_socket("**/ws/enrol/", lambda socket: sockets.append(socket))
+    phone.goto(site("checkin:enrol"))
+    phone.get_by_role("button", name="Start the camera").click()
+    wait_until(lambda: phone.title() and sockets)
+    return phone, sockets[0]
+
+
+def ask(socket, prompt):
+    socket.send(json.dumps({"type": "prompt", "prompt": prompt, "text": prompt, "interval_ms": 50}))
 
 
 def test_from_consent_to_a_face_mark_to_withdrawal(
@@ -165,14 +185,8 @@ def test_a_poor_picture_gets_the_one_thing_to_change(site, new_page, student, sh
     assert camera_is_off(phone)
 
 
-def test_arrows_point_the_way_that_the_mirrored_face_must_go(site, new_page, student):
-    agree(student)
-    phone = plug_in_camera(new_page(student, viewport=PHONE, reduced_motion="reduce"))
-    sockets = []
-    phone.route_web_socket("**/ws/enrol/", lambda socket: sockets.append(socket))
-    phone.goto(site("checkin:enrol"))
-    phone.get_by_role("button", name="Start the camera").click()
-    wait_until(lambda: phone.title() and sockets)
+def test_arrows_point_the_way_that_the_mirrored_face_must_go(scripted):
+    phone, socket = scripted
     tip = """(path) => {
         const end = path.getPointAtLength(12).matrixTransform(path.getScreenCTM());
         const start = path.getPointAtLength(0).matrixTransform(path.getScreenCTM());
@@ -180,14 +194,36 @@ def test_arrows_point_the_way_that_the_mirrored_face_must_go(site, new_page, stu
     }"""
 
     for prompt, way in {"left": [-1, 0], "right": [1, 0], "up": [0, -1], "down": [0, 1]}.items():
-        sockets[0].send(json.dumps({"type": "prompt", "prompt": prompt, "text": prompt, "interval_ms": 250}))
+        ask(socket, prompt)
         expect(phone.locator("[aria-live=assertive]")).to_have_text(prompt)
         assert phone.locator(".arrow path").evaluate(tip) == way
     expect(phone.locator("video")).to_have_css("scale", "-1 1")
 
-    sockets[0].close()
+    socket.close()
     expect(phone.get_by_role("button", name="Try again")).to_be_visible()
     assert camera_is_off(phone)
+
+
+def test_a_frame_is_the_middle_of_a_wide_or_tall_picture_and_a_hidden_tab_sends_none(scripted):
+    phone, socket = scripted
+    frames = []
+    socket.on_message(lambda jpeg: frames.append(Image.open(io.BytesIO(jpeg))))
+
+    for camera, frame in {(640, 360): (480, 360), (360, 640): (360, 480)}.items():
+        picture = ImageOps.pad(Image.new("L", frame, "white"), camera, color="black")
+        capture.show(phone, as_jpeg(picture))
+        expect(phone.locator("video")).to_have_js_property("videoWidth", camera[0])
+        ask(socket, "centre")
+        wait_until(lambda: phone.title() and frames)
+        sent = frames.pop()
+        assert sent.size == frame
+        assert sent.convert("L").getextrema()[0] > 200
+
+    phone.evaluate("() => { Object.defineProperty(document, 'hidden', { value: true }) }")
+    ask(socket, "centre")
+    expect(heading(phone)).to_have_text("The camera stopped")
+    assert camera_is_off(phone)
+    assert not frames
 
 
 def test_a_kiosk_from_pairing_to_revoking(site, new_page, teacher, course, student, classmate, shared_data):

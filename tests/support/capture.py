@@ -26,10 +26,11 @@ _FAKE_CAMERA = """
 const canvas = Object.assign(document.createElement("canvas"), { width: 384, height: 288 });
 const context = canvas.getContext("2d");
 let picture;
-const draw = () => picture ? context.drawImage(picture, 0, 0, 384, 288) : context.fillRect(0, 0, 384, 288);
+const draw = () => picture ? context.drawImage(picture, 0, 0) : context.fillRect(0, 0, 384, 288);
 window.streams = [];
 window.showCamera = async (base64) => {
   picture = await createImageBitmap(new Blob([Uint8Array.from(atob(base64), (c) => c.charCodeAt(0))]));
+  if (canvas.width !== picture.width) [canvas.width, canvas.height] = [picture.width, picture.height];
   draw();
 };
 navigator.mediaDevices.getUserMedia = async () => {
