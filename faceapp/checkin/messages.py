@@ -132,4 +132,5 @@ def greeting(given_name: str, status: str) -> Ending:
 
 def not_named() -> Ending:
     """The same for a stranger, a look-alike and somebody who declined."""
-    return Ending(Outcome.OVER, "not_named", str(_("One more tap")), str(_("We could not tell who you are.")))
+    text = _("We could not tell who you are. Pick your name instead.")
+    return Ending(Outcome.OVER, "not_named", str(_("Nearly there")), str(text))
