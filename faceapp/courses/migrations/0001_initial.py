@@ -25,6 +25,7 @@ class Migration(migrations.Migration):
                 ("time_zone", models.CharField(default="UTC", max_length=64, verbose_name="time zone")),
                 ("starts_on", models.DateField(verbose_name="first day")),
                 ("ends_on", models.DateField(verbose_name="last day")),
+                ("archived_on", models.DateField(editable=False, null=True)),
                 (
                     "late_after_minutes",
                     models.PositiveSmallIntegerField(default=10, verbose_name="late after (minutes)"),
@@ -81,7 +82,7 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name="Lesson",
+            name="Holiday",
             fields=[
                 (
                     "id",
@@ -89,33 +90,22 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("day", models.DateField(editable=False)),
-                ("starts_at", models.DateTimeField(db_index=True)),
-                ("ends_at", models.DateTimeField()),
-                ("room", models.CharField(blank=True, max_length=100, verbose_name="room")),
-                ("cancelled", models.BooleanField(default=False)),
-                ("opened_at", models.DateTimeField(editable=False, null=True)),
-                ("closes_at", models.DateTimeField(editable=False, null=True)),
-                ("closed_at", models.DateTimeField(editable=False, null=True)),
+                ("name", models.CharField(max_length=100, verbose_name="name")),
+                ("first_day", models.DateField(verbose_name="first day")),
+                ("last_day", models.DateField(verbose_name="last day")),
                 (
                     "course",
                     models.ForeignKey(
+                        null=True,
                         on_delete=django.db.models.deletion.CASCADE,
-                        related_name="lessons",
+                        related_name="holidays",
                         to="courses.course",
                     ),
                 ),
-                (
-                    "group",
-                    models.ForeignKey(
-                        blank=True,
-                        null=True,
-                        on_delete=django.db.models.deletion.RESTRICT,
-                        related_name="lessons",
-                        to="courses.group",
-                    ),
-                ),
             ],
+            options={
+                "ordering": ["first_day", "pk"],
+            },
         ),
         migrations.CreateModel(
             name="Member",
@@ -156,9 +146,113 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
+        migrations.CreateModel(
+            name="Slot",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "weekday",
+                    models.PositiveSmallIntegerField(
+                        choices=[
+                            (0, "Monday"),
+                            (1, "Tuesday"),
+                            (2, "Wednesday"),
+                            (3, "Thursday"),
+                            (4, "Friday"),
+                            (5, "Saturday"),
+                            (6, "Sunday"),
+                        ],
+                        verbose_name="day",
+                    ),
+                ),
+                ("starts", models.TimeField(verbose_name="starts")),
+                ("ends", models.TimeField(verbose_name="ends")),
+                ("room", models.CharField(blank=True, max_length=100, verbose_name="room")),
+                ("first_day", models.DateField(blank=True, null=True, verbose_name="from")),
+                ("last_day", models.DateField(blank=True, null=True, verbose_name="until")),
+                (
+                    "course",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="slots", to="courses.course"
+                    ),
+                ),
+                (
+                    "group",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="slots",
+                        to="courses.group",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["weekday", "starts", "pk"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Lesson",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("day", models.DateField(editable=False)),
+                ("starts_at", models.DateTimeField(db_index=True)),
+                ("ends_at", models.DateTimeField()),
+                ("room", models.CharField(blank=True, max_length=100, verbose_name="room")),
+                ("cancelled", models.BooleanField(default=False)),
+                ("week", models.DateField(editable=False, null=True)),
+                ("moved_from", models.DateTimeField(editable=False, null=True)),
+                ("opened_at", models.DateTimeField(editable=False, null=True)),
+                ("closes_at", models.DateTimeField(editable=False, null=True)),
+                ("closed_at", models.DateTimeField(editable=False, null=True)),
+                (
+                    "course",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="lessons",
+                        to="courses.course",
+                    ),
+                ),
+                (
+                    "group",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="lessons",
+                        to="courses.group",
+                    ),
+                ),
+                (
+                    "slot",
+                    models.ForeignKey(
+                        db_index=False,
+                        editable=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="lessons",
+                        to="courses.slot",
+                    ),
+                ),
+            ],
+        ),
         migrations.AddConstraint(
             model_name="group",
             constraint=models.UniqueConstraint(fields=("course", "name"), name="one_group_a_name"),
+        ),
+        migrations.AddConstraint(
+            model_name="member",
+            constraint=models.UniqueConstraint(fields=("course", "student"), name="one_place_a_student"),
         ),
         migrations.AddIndex(
             model_name="lesson",
@@ -177,7 +271,7 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddConstraint(
-            model_name="member",
-            constraint=models.UniqueConstraint(fields=("course", "student"), name="one_place_a_student"),
+            model_name="lesson",
+            constraint=models.UniqueConstraint(fields=("slot", "week"), name="one_lesson_a_slot_and_week"),
         ),
     ]
