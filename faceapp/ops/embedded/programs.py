@@ -52,3 +52,5 @@ if __name__ == "__main__":
     with FileLock(CACHE / "servers.lock"):
         if not COMPLETE.exists():
             asyncio.run(_install())
+    # rattler's threads can crash the interpreter as it shuts down.
+    os._exit(0)
