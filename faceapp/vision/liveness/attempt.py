@@ -19,6 +19,8 @@ from faceapp.vision.pose import Pose
 MIN_DEPTH = 0.1
 # Prints held in the hand score under 0.1. Live faces in a dim room score under 0.5, the models' own line.
 MIN_PASSIVE = 0.2
+# A share of `same_person`. A view above it may be the person at a hard angle: it only fails to count.
+STRANGER = 0.75
 
 # Degrees. Cameras often look from below, so the resting pitch has more room than the yaw.
 MAX_REST_YAW = 20.0
@@ -133,8 +135,10 @@ class Attempt:
             self.outcome = Failed(Reason.FACE_LOST, Advice.NO_FACE)
         self._missed = True
 
-    def _doubt(self) -> None:
-        """Motion blur may also make one frame look like somebody else. That frame never counts."""
+    def _doubt(self, likeness: float) -> None:
+        """Motion blur may also make one frame of a move look like somebody else. That frame never counts."""
+        if likeness >= STRANGER * self._same_person:
+            return
         if self._doubted:
             self.outcome = Failed(Reason.FACE_CHANGED, Advice.BLURRED)
         self._doubted = True
@@ -156,8 +160,8 @@ class Attempt:
         evidence = observation.evidence
         if not (observation.depth or 0) >= MIN_DEPTH:
             self._too_flat = True
-        elif evidence and not _vector(evidence) @ self._views[0][0] >= self._same_person:
-            self._doubt()
+        elif evidence and not (likeness := float(_vector(evidence) @ self._views[0][0])) >= self._same_person:
+            self._doubt(likeness)
         elif evidence:
             self._challenge = self._challenge.advanced()
             self._keep(evidence)
@@ -187,6 +191,7 @@ class Attempt:
 
     def _keep(self, evidence: Evidence) -> None:
         self._views.append((_vector(evidence), evidence.quality))
+        self._doubted = False
         if evidence.passive is not None:
             self._passive.append(evidence.passive)
         self.progress = len(self._views) / (len(self._challenge.order) + 1)

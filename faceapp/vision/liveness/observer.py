@@ -77,9 +77,8 @@ class Observer:
                 return seen, None
         passive = None if hint.goal in NODS else self._passive.score(face.image, face.mesh.box)
         evidence = Evidence(self._pipeline.embed(face.crop).tobytes(), face.quality.score, passive)
-        return replace(seen, evidence=evidence), None if hint.needs_front else depth.front_view(
-            face.image, face.mesh
-        )
+        view = None if hint.needs_front else depth.front_view(face.image, face.mesh)
+        return replace(seen, evidence=evidence), view
 
 
 def _sighting(face: Face, flaw: Advice | None = None) -> Sighting:

@@ -13,6 +13,9 @@ THRESHOLD = 0.5
 SIDE = 80
 LIVE = 1
 LIT = 180
+MAX_GAIN = 4
+# Pixels of blur for each unit of gain over 1.
+SMOOTHING = 0.6
 # How many times the face's size each model was trained to see.
 CONTEXTS = {weights.MINIFASNET_V2: 2.7, weights.MINIFASNET_V1SE: 4.0}
 
@@ -25,18 +28,25 @@ class Passive:
         """From 0, a picture of a face, to 1, a live one."""
         scores = []
         for model, context in self._models:
-            logits = model(warping.tensor(_brightened(_surroundings(image, box, context))))[0][0]
+            logits = model(warping.tensor(_small_and_lit(_surroundings(image, box, context))))[0][0]
             odds = np.exp(logits - logits.max())
             scores.append(odds[LIVE] / odds.sum())
         return float(np.mean(scores))
 
 
-def _brightened(crop: Image) -> Image:
-    """The models take a dim picture for a fake."""
-    lit = np.sort(crop[::4, ::4], axis=None)[-60]
-    return (
-        crop if lit >= LIT else np.asarray(cv2.convertScaleAbs(crop, alpha=LIT / max(lit, LIT / 4)), np.uint8)
-    )
+def _small_and_lit(square: Image) -> Image:
+    """The models take a dim picture for a fake. Brightening lifts the noise, so it is smoothed first."""
+    small = _shrunk(square)
+    gain = min(MAX_GAIN, LIT / max(int(np.sort(small[::4, ::4], axis=None)[-60]), 1))
+    if gain <= 1:
+        return small
+    smooth = np.asarray(cv2.GaussianBlur(square, (0, 0), SMOOTHING * (gain - 1)), np.uint8)
+    return np.asarray(cv2.convertScaleAbs(_shrunk(smooth), alpha=gain), np.uint8)
+
+
+def _shrunk(square: Image) -> Image:
+    # The models were trained on plain bilinear shrinking, whose aliasing is part of what they read.
+    return np.asarray(cv2.resize(square, (SIDE, SIDE)), np.uint8)
 
 
 def _surroundings(image: Image, box: Box, context: float) -> Image:
@@ -45,5 +55,4 @@ def _surroundings(image: Image, box: Box, context: float) -> Image:
     side = max(1, min(round(max(box.width, box.height) * context), width, height))
     left = min(max(round(box.centre[0] - side / 2), 0), width - side)
     top = min(max(round(box.centre[1] - side / 2), 0), height - side)
-    # The models were trained on plain bilinear shrinking, whose aliasing is part of what they read.
-    return np.asarray(cv2.resize(image[top : top + side, left : left + side], (SIDE, SIDE)), np.uint8)
+    return image[top : top + side, left : left + side]

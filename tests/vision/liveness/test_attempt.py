@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from itertools import count
 from random import Random
 
 import numpy as np
@@ -10,6 +11,7 @@ from msgspec import msgpack
 
 from faceapp.vision.geometry import Region
 from faceapp.vision.liveness.attempt import MAX_FRAMES, PROMPT_LIMIT, Attempt
+from faceapp.vision.liveness.challenge import Challenge
 from faceapp.vision.liveness.observation import Evidence, Hint, Observation, Sighting
 from faceapp.vision.liveness.outcome import Advice, Failed, Passed, Reason
 from faceapp.vision.liveness.prompts import NODS, TURNS, Prompt
@@ -18,6 +20,10 @@ from faceapp.vision.pose import Pose
 CENTRE, LEFT, RIGHT, UP, DOWN = Prompt
 POSES = {CENTRE: (0, 0), LEFT: (-28, 0), RIGHT: (28, 0), UP: (0, 14), DOWN: (0, -14)}
 STUDENT, FRIEND = np.eye(2, dtype=np.float32)
+
+
+def like_the_student(cosine):
+    return np.array([cosine, np.sqrt(1 - cosine**2)], np.float32)
 
 
 class Camera:
@@ -46,17 +52,16 @@ class Camera:
     def obey(self, until=(), **seen):
         while not self.attempt.outcome and self.attempt.prompt not in until:
             self.show(self.attempt.prompt, **seen)
+            assert self.now < 60
         return self.attempt.outcome
 
 
-def first_asked(prompt):
-    """A camera whose front view is taken, and whose first prompt is this one."""
-    for seed in range(100):
-        camera = Camera(seed)
-        camera.show(CENTRE, frames=2)
-        if camera.attempt.prompt is prompt:
-            return camera
-    raise AssertionError(f"No challenge starts with {prompt}")
+def first_asked(*prompts):
+    """A camera whose front view is taken, and whose first prompts are these."""
+    seed = next(seed for seed in count() if Challenge.draw(Random(seed)).order[: len(prompts)] == prompts)
+    camera = Camera(seed)
+    camera.show(CENTRE, frames=2)
+    return camera
 
 
 @pytest.mark.parametrize("rest", [(0, 0), (0, 25), (-15, -20)])
@@ -75,6 +80,7 @@ def test_a_person_who_follows_the_prompts_passes_wherever_the_camera_stands(rest
         ({"move": CENTRE, "faces": 2}, Advice.TWO_FACES),
         ({"move": CENTRE, "flaw": Advice.DARK}, Advice.DARK),
         ({"move": LEFT}, Advice.FACE_CAMERA),
+        ({"move": DOWN, "gain": 2.5}, Advice.FACE_CAMERA),
     ],
 )
 def test_a_poor_view_gets_advice_and_no_challenge(seen, advice):
@@ -83,6 +89,49 @@ def test_a_poor_view_gets_advice_and_no_challenge(seen, advice):
     assert (camera.attempt.prompt, camera.attempt.advice) == (CENTRE, advice)
     camera.show(**seen, frames=60)
     assert camera.attempt.outcome == Failed(Reason.NO_CLEAR_VIEW, advice)
+
+
+def test_a_view_that_worsens_on_the_key_frame_is_not_the_front_view():
+    camera = Camera()
+    camera.show(CENTRE)
+    camera.show(CENTRE, flaw=Advice.BLURRED)
+    assert camera.attempt.progress == 0
+
+
+def test_the_challenge_differs_from_one_attempt_to_the_next():
+    first_prompts = set()
+    for _ in range(30):
+        camera = Camera()
+        camera.attempt = Attempt(0, same_person=0.4)
+        camera.show(CENTRE, frames=2)
+        first_prompts.add(camera.attempt.prompt)
+    assert len(first_prompts) > 1
+
+
+def test_an_answer_seen_for_an_earlier_frame_does_not_count():
+    camera = first_asked(LEFT)
+    late = camera.look(LEFT)
+    camera.show(CENTRE)
+    camera.attempt.observe(late, camera.now)
+    assert camera.attempt.prompt is LEFT
+
+
+def test_a_nod_counts_only_when_it_is_held():
+    camera = first_asked(UP)
+    for move in (UP, CENTRE, UP):
+        camera.show(move)
+    assert camera.attempt.prompt is UP
+    camera.show(UP)
+    assert camera.attempt.prompt is not UP
+
+
+def test_only_the_last_answer_may_be_held_on_to():
+    camera = first_asked(LEFT, RIGHT, UP)
+    camera.obey(until=[UP])
+    camera.show(RIGHT, frames=3)
+    assert camera.attempt.outcome is None
+    camera.show(LEFT)
+    assert camera.attempt.outcome.reason is Reason.WRONG_MOVE
 
 
 def test_a_view_that_improves_goes_on_to_pass():
@@ -126,9 +175,23 @@ def test_a_nod_that_cannot_be_read_is_replaced_and_never_asked_for_again(tried):
     assert isinstance(camera.obey(until=[UP]), Passed)
 
 
-@pytest.mark.parametrize("depth", [0.05, None, float("nan")])
+@pytest.mark.parametrize("depth", [0.09, None, float("nan")])
 def test_a_turn_without_depth_never_counts(depth):
     assert first_asked(LEFT).obey(depth=depth).reason is Reason.NO_DEPTH
+
+
+def test_only_one_nod_is_excused():
+    camera = first_asked(UP)
+    while not camera.attempt.outcome:
+        camera.show(camera.attempt.prompt if camera.attempt.prompt in TURNS else CENTRE)
+        assert camera.now < 20
+    assert camera.attempt.outcome.reason is Reason.NO_ANSWER
+
+
+def test_a_nod_begun_at_the_last_moment_still_counts():
+    camera = first_asked(UP)
+    camera.show(CENTRE, frames=11)
+    assert len(camera.obey().embeddings) == 5
 
 
 def test_someone_who_turns_too_far_to_be_measured_is_told_to_turn_back():
@@ -146,22 +209,43 @@ def test_another_face_at_any_move_ends_the_attempt(move):
     assert first_asked(move).obey(who=FRIEND).reason is Reason.FACE_CHANGED
 
 
-def test_one_frame_that_matches_badly_is_left_out():
-    camera = first_asked(LEFT)
-    camera.show(LEFT, who=FRIEND)
+def test_one_frame_of_each_move_may_match_badly_and_is_left_out():
+    camera = first_asked(LEFT, RIGHT)
+    for move, who in [(LEFT, FRIEND), (LEFT, STUDENT), (RIGHT, FRIEND)]:
+        camera.show(move, who=who)
     assert (camera.obey().embeddings == STUDENT).all()
 
 
-@pytest.mark.parametrize(("frames", "outcome"), [(1, Passed), (2, Failed)])
-def test_the_face_may_be_lost_for_one_frame(frames, outcome):
+def test_a_view_that_nearly_matches_neither_counts_nor_ends_the_attempt():
     camera = first_asked(LEFT)
-    camera.show(None, frames=frames)
+    camera.show(LEFT, frames=8, who=like_the_student(0.35))
+    assert (camera.obey().embeddings == STUDENT).all()
+
+
+def test_a_face_cannot_drift_to_another_in_steps():
+    camera = first_asked(LEFT, RIGHT)
+    camera.show(LEFT, who=like_the_student(0.7))
+    assert camera.obey(who=FRIEND).reason is Reason.FACE_CHANGED
+
+
+@pytest.mark.parametrize(("frames", "outcome"), [([None, CENTRE, None], Passed), ([None, None], Failed)])
+def test_the_face_may_be_lost_for_one_frame_at_a_time(frames, outcome):
+    camera = first_asked(LEFT)
+    for move in frames:
+        camera.show(move)
     assert isinstance(camera.obey(), outcome)
 
 
-@pytest.mark.parametrize("passive", [0.05, None])
+@pytest.mark.parametrize("passive", [0.19, None])
 def test_right_moves_do_not_outweigh_the_passive_models(passive):
     assert Camera().obey(passive=passive).reason is Reason.PASSIVE
+
+
+@pytest.mark.parametrize(("front", "turns", "outcome"), [(0.5, 0, Failed), (0, 0.5, Passed)])
+def test_no_single_frame_decides_the_passive_verdict(front, turns, outcome):
+    camera = Camera()
+    camera.show(CENTRE, frames=2, passive=front)
+    assert isinstance(camera.obey(passive=turns), outcome)
 
 
 def test_silence_ends_the_attempt_at_its_deadline_and_blames_the_network():

@@ -36,4 +36,5 @@ def test_left_is_the_person_s_own_and_so_the_picture_s_right():
     assert answer(Pose(-25, 20, 0), rest) is Prompt.LEFT
     assert answer(Pose(35, 35, 0), rest) is Prompt.RIGHT
     assert answer(Pose(5, 5, 0), rest) is Prompt.DOWN
+    assert answer(Pose(19, 5, 0), rest) is Prompt.CENTRE
     assert answer(Pose(10, 24, 30), rest) is Prompt.CENTRE

@@ -80,6 +80,12 @@ def test_the_passive_models_tell_a_hand_held_print_from_its_owner(observe, share
     assert score("print") < MIN_PASSIVE < score("live")
 
 
+def test_the_noise_of_a_dim_room_is_not_taken_for_a_picture(observe, shared_data):
+    dim = Camera(light=0.4, noise=4, blur=0.7)
+    fronts = (film(Angles().picture(each), dim) for each in shared_data.glob("liveness/turns/*/2/"))
+    assert min(front_view(observe, frame)[0].evidence.passive for frame in fronts) > MIN_PASSIVE
+
+
 @pytest.mark.parametrize(
     ("camera", "advice"),
     [(Camera(light=0.15), Advice.DARK), (Camera(zoom=0.4), Advice.TOO_FAR), (Camera(blur=5), Advice.BLURRED)],
