@@ -8,7 +8,7 @@ from random import Random
 from faceapp.evaluation.liveness.camera import PLAIN, beside, film, read
 from faceapp.evaluation.liveness.paper import FLAT, Sheet
 from faceapp.evaluation.liveness.run import Observe
-from faceapp.evaluation.liveness.student import STEP, Angles, Habits, Student
+from faceapp.evaluation.liveness.student import POSES, STEP, Angles, Habits, Student
 from faceapp.vision import pictures
 from faceapp.vision.liveness.observation import Hint, Sighting
 from faceapp.vision.liveness.prompts import NODS, TURNS, Prompt, answer
@@ -38,7 +38,7 @@ class Attacker:
 
 def still(victim: Path, random: Random) -> Attacker:
     """Half the time the front view, which gets furthest, and otherwise any pose."""
-    picture = random.choice([Angles().picture(victim), random.choice(sorted(victim.glob("*.jpg")))])
+    picture = random.choice([Angles(), random.choice(POSES)]).picture(victim)
     return Attacker(lambda prompt, seconds: film(picture))
 
 
@@ -81,9 +81,9 @@ def rolled_print(picture: Path, observe: Observe, random: Random) -> Attacker:
     )
 
 
-def filmed_print(sequence: Path, observe: Observe) -> Attacker:
+def filmed_print(sequence: Sequence[Path], observe: Observe) -> Attacker:
     """The frames of a real print that go furthest in the direction asked for."""
-    frames = [film(picture) for picture in sorted(sequence.glob("*.jpg"))]
+    frames = [film(picture) for picture in sequence]
     poses = {frame: face.pose for frame in frames if (face := _sighting(frame, observe))}
 
     def show(prompt: Prompt, seconds: float) -> bytes:

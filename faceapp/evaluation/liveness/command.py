@@ -6,7 +6,7 @@ from typing import Any
 
 from django.core.management import CommandError
 
-from faceapp.evaluation.liveness.student import missing_pictures, sittings
+from faceapp.evaluation.liveness import footage
 from faceapp.vision import weights
 
 
@@ -22,11 +22,7 @@ def run(options: dict[str, Any]) -> dict[str, Any]:
     folder, attempts, jobs = options["folder"], options["attempts"], options["jobs"]
     if attempts < 1 or (jobs is not None and jobs < 1):
         raise CommandError("--attempts and --jobs must be at least 1.")
-    people = sittings(folder / "turns", "2")
-    if len(people) < 2:
-        raise CommandError(f"{folder / 'turns'} must hold two or more people, each with the folders 1 and 2.")
-    if missing := missing_pictures([*people, *(sitting.with_name("1") for sitting in people)]):
-        raise CommandError(f"{missing[0]} is missing: each sitting needs every pose.")
+    found = footage.find(folder)
     workers = options["workers"]
     weights.require(workers.pack.weights, workers.models_dir)
-    return measure(workers, folder, attempts, jobs)
+    return measure(workers, found, attempts, jobs)

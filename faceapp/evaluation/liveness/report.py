@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cache, partial
-from pathlib import Path
 from random import Random
 from statistics import fmean, median
 from typing import Any
 
 from faceapp.evaluation import terminal
 from faceapp.evaluation.liveness import recording
+from faceapp.evaluation.liveness.footage import Footage
 from faceapp.evaluation.liveness.trials import ATTACKS, CONDITIONS, NOT_STOPPED, Condition, Result, Trials
 from faceapp.evaluation.workers import Workers, pool
 from faceapp.vision.liveness.attempt import MIN_PASSIVE
@@ -20,9 +20,9 @@ Figures = dict[str, Any]
 SIDE_CHECK = 0.125
 
 
-def measure(workers: Workers, folder: Path, attempts: int, jobs: int | None) -> Figures:
+def measure(workers: Workers, footage: Footage, attempts: int, jobs: int | None) -> Figures:
     with pool(jobs) as processes:
-        call = partial(_call, workers, folder)
+        call = partial(_call, workers, footage)
 
         def each(name: str, share: float, method: Callable[..., Any], *arguments: Any) -> list[Any]:
             count = max(1, round(attempts * share))
@@ -52,12 +52,12 @@ def measure(workers: Workers, folder: Path, attempts: int, jobs: int | None) -> 
 
 
 @cache
-def _trials(workers: Workers, folder: Path) -> Trials:
-    return Trials(folder, workers.pipeline)
+def _trials(workers: Workers, footage: Footage) -> Trials:
+    return Trials(footage, workers.pipeline)
 
 
-def _call(workers: Workers, folder: Path, method: Callable[..., Any], *arguments: Any) -> Any:
-    return method(_trials(workers, folder), *arguments)
+def _call(workers: Workers, footage: Footage, method: Callable[..., Any], *arguments: Any) -> Any:
+    return method(_trials(workers, footage), *arguments)
 
 
 def _count(results: Sequence[Result]) -> Figures:

@@ -31,6 +31,12 @@ class Angles(NamedTuple):
         return sitting / f"tilt{tilt:+03d}_pan{pan:+03d}.jpg"
 
 
+POSES = [
+    Angles(*pose)
+    for pose in product(range(-MAX_TILT, MAX_TILT + 1, STEP), range(-MAX_PAN, MAX_PAN + 1, STEP))
+]
+
+
 @dataclass(frozen=True)
 class Habits:
     reaction: tuple[float, float] = (0.3, 1.2)
@@ -109,8 +115,7 @@ def sittings(turns: Path, series: str) -> list[Path]:
 
 def missing_pictures(folders: Iterable[Path]) -> list[Path]:
     """The pictures that a student may need and these sittings lack."""
-    poses = product(range(-MAX_TILT, MAX_TILT + 1, STEP), range(-MAX_PAN, MAX_PAN + 1, STEP))
-    needed = (Angles(*pose).picture(sitting) for sitting, pose in product(folders, poses))
+    needed = (pose.picture(sitting) for sitting, pose in product(folders, POSES))
     return [picture for picture in needed if not picture.is_file()]
 
 

@@ -9,9 +9,10 @@ from statistics import fmean
 
 from faceapp.evaluation.liveness import attackers
 from faceapp.evaluation.liveness.camera import PLAIN, Camera, film
+from faceapp.evaluation.liveness.footage import Footage
 from faceapp.evaluation.liveness.recording import Recording, Script
 from faceapp.evaluation.liveness.run import MAX_DELAY, Actor, Run, run
-from faceapp.evaluation.liveness.student import Angles, Habits, Student, sittings
+from faceapp.evaluation.liveness.student import Angles, Habits, Student
 from faceapp.vision import matching, pictures
 from faceapp.vision.liveness.observer import Observer
 from faceapp.vision.liveness.outcome import Failed, Passed
@@ -67,11 +68,8 @@ class FilmedStudent(Student):
 class Trials:
     """People enrol from series 1. They check in, and are attacked, with series 2."""
 
-    def __init__(self, folder: Path, pipeline: Pipeline) -> None:
-        self._folder, self._pipeline = folder, pipeline
-        self._people = sittings(folder / "turns", "2")
-        self._prints = sorted(folder.glob("sequences/print/*/"))
-        self._screens = sorted(path for path in folder.glob("stills/*/*.jpg") if path.parent.name != "live")
+    def __init__(self, footage: Footage, pipeline: Pipeline) -> None:
+        self._people, self._clips, self._pipeline = footage.people, footage.clips, pipeline
         self._observe = Observer(pipeline).observe
         self._thresholds = pipeline.pack.thresholds
         self._template = cache(self._enrol)
@@ -101,15 +99,14 @@ class Trials:
     def passive_scores(self) -> dict[str, list[float]]:
         """For each kind of picture, the score of every still and the pooled score of every sequence."""
         scores = defaultdict(list)
-        for source in sorted([*self._folder.glob("sequences/*/*/"), *self._folder.glob("stills/*/*.jpg")]):
-            files = sorted(source.glob("*.jpg"))[::4] if source.is_dir() else [source]
-            images = [pictures.decode_frame(film(file)) for file in files]
+        for clip in self._clips:
+            images = [pictures.decode_frame(film(file)) for file in clip.frames[::4]]
             seen = [
                 self._pipeline.passive.score(image, found.box)
                 for image in images
                 for found in self._pipeline.detect(image)[:1]
             ]
-            scores[source.parent.relative_to(self._folder).as_posix()].append(fmean(seen or [0]))
+            scores[clip.kind].append(fmean(seen or [0]))
         return dict(scores)
 
     def _attacker(self, name: str, script: Script, number: int, victim: Path, random: Random) -> Actor:
@@ -134,13 +131,13 @@ class Trials:
 
     def _flat(self, number: int, front: Path, random: Random) -> Actor:
         """Every filmed print and every screen gets its turn, between rolled prints of the victims."""
-        real = [*self._prints, *self._screens]
+        real = [clip.frames for clip in self._clips if not clip.live]
         if number % 3 or not real:
             return attackers.rolled_print(front, self._observe, random)
-        source = real[number // 3 % len(real)]
-        if source.is_dir():
-            return attackers.filmed_print(source, self._observe)
-        return attackers.rolled_print(source, self._observe, random)
+        frames = real[number // 3 % len(real)]
+        if len(frames) > 1:
+            return attackers.filmed_print(frames, self._observe)
+        return attackers.rolled_print(frames[0], self._observe, random)
 
     def _other(self, sitting: Path, random: Random) -> Path:
         return random.choice([other for other in self._people if other != sitting])

@@ -4,6 +4,8 @@ import shutil
 import pytest
 from django.core.management import CommandError, call_command
 
+from faceapp.evaluation.liveness import footage
+
 
 def evaluate(capsys, folder):
     call_command("evaluate", "liveness", str(folder), "--attempts=2", "--jobs=1", "--json")
@@ -31,8 +33,18 @@ def test_a_folder_without_people_is_refused(tmp_path, capsys):
         evaluate(capsys, tmp_path)
 
 
-def test_a_missing_pose_is_named(tmp_path, capsys):
-    for person in "ab":
-        (tmp_path / "turns" / person / "2").mkdir(parents=True)
-    with pytest.raises(CommandError, match=r"a/2/tilt-30_pan-45\.jpg is missing"):
-        evaluate(capsys, tmp_path)
+def test_what_cannot_be_used_is_named_and_the_rest_goes_on(two_people, capsys):
+    (two_people / "turns/partial/2").mkdir(parents=True)
+    (two_people / "sequences/print/empty").mkdir()
+    phone = two_people / "stills/phone"
+    phone.mkdir(parents=True)
+    shutil.copyfile(two_people / "turns/11/1/tilt+00_pan+00.jpg", phone / "ONE.JPG")
+    for name in ("broken.jpg", "._ONE.JPG"):
+        (phone / name).write_text("?")
+
+    found = footage.find(two_people)
+    assert [sitting.parent.name for sitting in found.people] == ["11", "13"]
+    assert [clip.kind for clip in found.clips] == ["sequences/live", "sequences/print", "stills/phone"]
+    warnings = capsys.readouterr().err
+    assert "partial/1/tilt-30_pan-45.jpg: The file cannot be read" in warnings
+    assert "broken.jpg: The file is not a picture" in warnings
