@@ -3,10 +3,10 @@
 import os
 from typing import Any
 
-from django.core.asgi import get_asgi_application
+import django
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "faceapp.settings")
-pages = get_asgi_application()
+django.setup(set_prefix=False)
 
 # ruff: noqa: E402
 # These imports need the apps to be loaded.
@@ -20,7 +20,7 @@ from faceapp import environment
 from faceapp.attendance import routing as attendance
 from faceapp.checkin import routing as checkin
 from faceapp.ops.bodies import LimitBodies
-from faceapp.ops.crowds import queue_arrivals, serve_assets
+from faceapp.ops.crowds import Pages, queue_arrivals, serve_assets
 
 origins = [settings.SITE_URL, *(f"http://{host}:{environment.PORT}" for host in ("localhost", "127.0.0.1"))]
 unknown = re_path("", WebsocketDenier.as_asgi())  # type: ignore[arg-type]
@@ -28,7 +28,7 @@ routes: list[Any] = [*attendance.websocket_urlpatterns, *checkin.websocket_urlpa
 
 application = ProtocolTypeRouter(
     {
-        "http": serve_assets(queue_arrivals(LimitBodies(pages, settings.FILE_UPLOAD_MAX_MEMORY_SIZE))),
+        "http": serve_assets(queue_arrivals(LimitBodies(Pages(), settings.FILE_UPLOAD_MAX_MEMORY_SIZE))),
         "websocket": OriginValidator(AuthMiddlewareStack(URLRouter(routes)), origins),
     }
 )

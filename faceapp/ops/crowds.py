@@ -5,6 +5,9 @@ from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
 from io import BytesIO
 
+from asgiref.sync import sync_to_async
+from django.core.handlers.asgi import ASGIHandler
+from django.http import HttpRequest, HttpResponseBase
 from whitenoise.middleware import WhiteNoiseMiddleware
 
 from faceapp.ops.bodies import Message, Receive, Send
@@ -15,6 +18,16 @@ Application = Callable[[Message, Receive, Send], Awaitable[None]]
 ARRIVAL_PATHS = ("/s/", "/check-in/")
 ARRIVALS_AT_ONCE = 3
 BODY_HEADERS = (b"content-length", b"transfer-encoding")
+
+
+class Pages(ASGIHandler):
+    """Runs a request in one visit to its thread. Django's own goes back and forth between middlewares."""
+
+    def load_middleware(self, is_async: bool = False) -> None:
+        super().load_middleware(is_async=False)
+
+    async def get_response_async(self, request: HttpRequest) -> HttpResponseBase:
+        return await sync_to_async(self.get_response)(request)
 
 
 def serve_assets(pages: Application) -> Application:

@@ -5,6 +5,7 @@ import gc
 import os
 import resource
 import socket
+import sys
 import threading
 import time
 import warnings
@@ -45,6 +46,8 @@ def web() -> None:
     # Building a query makes many short-lived objects, and by default each 700 start a collection.
     gc.freeze()
     gc.set_threshold(20_000)
+    # A frame needs the interpreter several times, and by default waits 5 ms for a page's thread each time.
+    sys.setswitchinterval(0.001)
     uvicorn.run(
         "faceapp.asgi:application",
         host=environment.HOST,
