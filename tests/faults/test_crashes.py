@@ -23,7 +23,7 @@ PARTS = {
     "database": lambda process: process.name() == "postgres",
     "web": lambda process: process.cmdline()[-1:] == ["web"],
 }
-# The longest is a lost database: three seconds until it is next asked, and five until it is given up.
+# The longest is a lost database: four seconds until it is next asked, and five until it is given up.
 TRY_AGAIN_SECONDS = 12
 
 

@@ -1,5 +1,6 @@
 """The room code. These pages face the class, so they name nobody and count every arrival alike."""
 
+from functools import lru_cache
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -30,9 +31,15 @@ def _code(lesson: Lesson) -> dict[str, Any]:
     return {
         "code": code.typed,
         "link": link,
-        "qr": segno.make_qr(link, error="l").svg_data_uri(border=3, light="#fff", omitsize=True),
+        "qr": _qr(link),
         "host": urlsplit(settings.SITE_URL).netloc,
         "seconds_left": codes.seconds_left(now),
         "seconds": codes.STEP_SECONDS,
         "arrivals": lesson.marks.filter(arrived_at__isnull=False).count(),
     }
+
+
+@lru_cache(maxsize=256)
+def _qr(link: str) -> str:
+    """Kept, because the projector asks again with every arrival."""
+    return segno.make_qr(link, error="l").svg_data_uri(border=3, light="#fff", omitsize=True)

@@ -19,7 +19,7 @@ from faceapp.vision.liveness.prompts import Prompt
 logger = logging.getLogger(__name__)
 
 MAX_QUEUE_SECONDS = 10 * 60
-RECHECK_SECONDS = 3
+RECHECK_SECONDS = 4
 # A frame that we sat on for longer than this may be why the attempt failed.
 SLOW_ANSWER_SECONDS = 1
 

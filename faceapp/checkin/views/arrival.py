@@ -11,7 +11,7 @@ from faceapp.accounts.access import signed_in
 from faceapp.accounts.models import User
 from faceapp.accounts.refusal import Refusal
 from faceapp.attendance import browser
-from faceapp.attendance.models import Mark, Status
+from faceapp.attendance.models import Mark, Method, Status
 from faceapp.attendance.services import tickets
 from faceapp.checkin import access, availability
 from faceapp.checkin.forms import CodeForm
@@ -88,7 +88,8 @@ def arrival(request: HttpRequest, lesson_id: int) -> HttpResponse:
         return _without_a_mark(request, student, lesson_id)
     context = {"mark": mark, "lesson": mark.lesson, "at": mark.arrived_at}
     if mark.status != Status.WAITING:
-        return render(request, "checkin/arrival.html", context | {"face_state": state_of(student)})
+        face_state = state_of(student) if mark.method == Method.CODE else None
+        return render(request, "checkin/arrival.html", context | {"face_state": face_state})
     offer = availability.current() if _face_check_is_due(mark, student) else None
     return render(request, "checkin/arrival.html", context | {"face_check": offer})
 
