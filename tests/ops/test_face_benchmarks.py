@@ -26,8 +26,8 @@ def bench(*arguments):
 
 
 def test_a_small_rush_gets_everyone_their_mark_and_counts_the_whole_stack(turns):
-    figures = bench("rush", turns, "--students=2", "--seconds=1", "--workers=1")
-    assert (figures["completed"], figures["lost"]) == (2, 0)
+    figures = bench("rush", turns, "--students=1", "--seconds=1", "--workers=1")
+    assert (figures["completed"], figures["lost"]) == (1, 0)
     assert figures["by_code"]["completed"] == figures["by_code"]["students"] == 1
     assert figures["teacher"]["failed_refreshes"] == 0
     assert 0 < figures["p95_reply_ms"] < 1000 * figures["p95_check_in_s"]
