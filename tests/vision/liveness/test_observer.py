@@ -64,6 +64,18 @@ def test_rolled_prints_fool_the_landmarks_but_show_no_depth(observe, shared_data
     assert max(turned) < MIN_DEPTH
 
 
+def test_a_turned_head_matches_its_own_front_view_and_nobody_else_s(observe, shared_data):
+    fronts, turns = [], []
+    for each in shared_data.glob("liveness/turns/*/2/"):
+        for views, pan in [(fronts, 0), (turns, 30)]:
+            evidence = front_view(observe, film(Angles(0, pan).picture(each)))[0].evidence
+            views.append(np.frombuffer(evidence.embedding, np.float32))
+    same_person = packs.OPEN.thresholds.same_person
+    alike = np.array(fronts) @ np.array(turns).T
+    assert alike.diagonal().min() > same_person
+    assert alike[~np.eye(len(alike), dtype=bool)].max() < 0.8 * same_person
+
+
 def test_a_turn_does_not_count_once_the_front_view_has_expired(observe, sitting):
     first, _ = front_view(observe, film(Angles().picture(sitting)))
     seen, _ = observe(
