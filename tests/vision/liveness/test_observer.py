@@ -14,7 +14,7 @@ from faceapp.vision.liveness.observation import Hint
 from faceapp.vision.liveness.observer import Observer
 from faceapp.vision.liveness.outcome import Advice, Passed
 from faceapp.vision.liveness.prompts import Prompt
-from faceapp.vision.pictures import PictureError
+from faceapp.vision.pictures import PictureError, decode_frame
 from faceapp.vision.pipeline import Pipeline
 
 
@@ -62,6 +62,20 @@ def test_rolled_prints_fool_the_landmarks_but_show_no_depth(observe, shared_data
     turned = [depth for depth in depths if depth is not None]
     assert len(turned) >= 5
     assert max(turned) < MIN_DEPTH
+
+
+@pytest.mark.parametrize(
+    ("picture", "radius", "prompt", "angles"),
+    [
+        pytest.param("classmates/london/129/neutral_front.jpg", 0.6, Prompt.RIGHT, (45, 0), id="perspective"),
+        pytest.param("liveness/turns/15/2/tilt+00_pan+00.jpg", FLAT, Prompt.DOWN, (0, -45), id="squashing"),
+    ],
+)
+def test_what_a_swing_does_to_paper_is_not_depth(observe, shared_data, picture, radius, prompt, angles):
+    front = film(shared_data / picture)
+    x, y, size, _ = observe(front, Hint())[0].face.region
+    swung = Sheet(decode_frame(front), (x, y), radius * size, slant=90).seen(*angles)
+    assert answer_to(observe, prompt, front, PLAIN.frame(swung)).depth < MIN_DEPTH
 
 
 def test_a_turned_head_matches_its_own_front_view_and_nobody_else_s(observe, shared_data):
