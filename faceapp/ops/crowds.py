@@ -1,6 +1,7 @@
 """What keeps a lecture hall's requests from swamping the web process. Django gives each one a thread."""
 
 import asyncio
+import re
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
 from io import BytesIO
@@ -10,13 +11,14 @@ from django.core.handlers.asgi import ASGIHandler
 from django.http import HttpRequest, HttpResponseBase
 from whitenoise.middleware import WhiteNoiseMiddleware
 
+from faceapp.checkin import line
 from faceapp.ops.bodies import Message, Receive, Send
 
 Application = Callable[[Message, Receive, Send], Awaitable[None]]
 
-# A scan fixes the time of arrival, so scans do not wait behind the pages that follow them.
-ARRIVAL_PATHS = ("/s/", "/check-in/")
-ARRIVALS_AT_ONCE = 3
+# Each lane's paths, and how many of its requests run at once. The first that matches is taken.
+# A scan fixes the time of arrival, and it does not wait behind those on their way to a face check.
+LANES = {r"/s/": 4, r"/check-in/ticket/": 2, r"/check-in/\d+/face/": 1, r"/check-in/": 2}
 BODY_HEADERS = (b"content-length", b"transfer-encoding")
 
 
@@ -55,15 +57,16 @@ def serve_assets(pages: Application) -> Application:
 
 def queue_arrivals(pages: Application) -> Application:
     """Students' pages take turns, so that a crowd starves neither the frames nor the teacher's page."""
-    turns = {path: asyncio.Semaphore(ARRIVALS_AT_ONCE) for path in ARRIVAL_PATHS}
+    turns = {path: asyncio.Semaphore(at_once) for path, at_once in LANES.items()}
 
     async def application(scope: Message, receive: Receive, send: Send) -> None:
-        path = next(filter(scope["path"].startswith, turns), None)
+        path = next((path for path in turns if re.match(path, scope["path"])), None)
         # A request with a body could keep its turn for as long as it liked.
         if path is None or any(name in BODY_HEADERS for name, _ in scope["headers"]):
             return await pages(scope, receive, send)
         async with AsyncExitStack() as turn:
-            await turn.enter_async_context(turns[path])
+            with line.arrival_waiting():
+                await turn.enter_async_context(turns[path])
 
             async def give_way_and_send(message: Message) -> None:
                 # So could a browser that does not read its answer.

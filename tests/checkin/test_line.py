@@ -1,4 +1,5 @@
 import asyncio
+from contextlib import ExitStack
 
 import pytest
 
@@ -38,6 +39,16 @@ def test_nobody_starts_while_frames_are_backed_up(broker):
     broker.lpush(jobs.queue(), *range(line.BACKLOG_PER_WORKER + 1))
 
     assert positions([line.Place("a")]) == [1]
+
+
+def test_nobody_starts_while_arrivals_wait_to_be_recorded():
+    places = [line.Place(who) for who in "ab"]
+    with ExitStack() as crowd:
+        for _ in range(line.ARRIVALS_WAITING + 1):
+            crowd.enter_context(line.arrival_waiting())
+        assert positions(places) == [1, 2]
+
+    assert positions(places) == [0, 0]
 
 
 def test_an_account_has_one_place_which_only_its_holder_gives_up():

@@ -2,7 +2,7 @@ import asyncio
 
 import httpx
 
-from faceapp.ops.crowds import ARRIVALS_AT_ONCE, queue_arrivals, serve_assets
+from faceapp.ops.crowds import LANES, queue_arrivals, serve_assets
 
 
 async def not_found(scope, receive, send):
@@ -45,9 +45,10 @@ async def stall(*_):
     await asyncio.Event().wait()
 
 
-def test_a_crowd_of_students_holds_up_neither_a_scan_nor_the_teacher():
-    paths = ["/check-in/ticket/"] * 20 + ["/s/1/token", "/lessons/1/"]
-    assert entered(stall, [(path, []) for path in paths]) == paths[:ARRIVALS_AT_ONCE] + paths[-2:]
+def test_a_crowd_of_students_holds_up_neither_a_code_check_in_nor_the_teacher():
+    crowd, others = ["/check-in/ticket/"] * 20, ["/s/1/token", "/check-in/", "/check-in/1/", "/lessons/1/"]
+    inside = entered(stall, [(path, []) for path in crowd + others])
+    assert inside == crowd[: LANES["/check-in/ticket/"]] + others
 
 
 def test_a_slow_browser_keeps_nobody_from_their_turn():

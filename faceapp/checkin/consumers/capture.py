@@ -18,7 +18,7 @@ from faceapp.vision.liveness.prompts import Prompt
 
 logger = logging.getLogger(__name__)
 
-MAX_QUEUE_SECONDS = 10 * 60
+MAX_QUEUE_SECONDS = 15 * 60
 RECHECK_SECONDS = 4
 # A frame that we sat on for longer than this may be why the attempt failed.
 SLOW_ANSWER_SECONDS = 1
@@ -106,7 +106,7 @@ class CaptureConsumer(FrameSocket):
                 raise Stop(messages.over("too_long"))
             await self.say(Wait.at(position))
             # The back of a long line asks seldom, so that the line itself is not the load.
-            pause = min(0.3 + position / 50, 5)
+            pause = min(0.3 + position / 30, 6)
             await self.listen(pause)
             await self._place.hold(max(pause, RECHECK_SECONDS))
         await in_database(self.recheck)

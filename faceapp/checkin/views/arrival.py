@@ -58,7 +58,11 @@ def scan(request: HttpRequest, lesson_id: int, token: str) -> HttpResponse:
             return redirect("checkin:arrival", lesson_id)
         if not tickets.unspent(name).filter(lesson=lesson_id).exists():
             return render(request, "checkin/refused.html", {"refusal": refusal})
-    response = redirect("checkin:ticket")
+    # With no face check to come, a student need not queue behind those who have one.
+    if student and not permits.has_face(student, Use.OWN_DEVICE):
+        response = _use_ticket(request, name, student)
+    else:
+        response = redirect("checkin:ticket")
     browser.remember(response, name)
     return response
 
@@ -69,7 +73,10 @@ def ticket(request: HttpRequest) -> HttpResponse:
     student = signed_in(request)
     if student.is_staff:
         return _not_for_staff(request)
-    name = browser.name_of(request)
+    return _use_ticket(request, browser.name_of(request), student)
+
+
+def _use_ticket(request: HttpRequest, name: str, student: User) -> HttpResponse:
     try:
         return _spend(name, student)
     except Refusal as refusal:
