@@ -18,7 +18,7 @@ Application = Callable[[Message, Receive, Send], Awaitable[None]]
 
 # Each lane's paths, and how many of its requests run at once. The first that matches is taken.
 # A scan fixes the time of arrival, and it does not wait behind those on their way to a face check.
-LANES = {r"/s/": 4, r"/check-in/ticket/": 2, r"/check-in/\d+/face/": 1, r"/check-in/": 2}
+LANES = {r"/s/": 3, r"/check-in/ticket/": 1, r"/check-in/\d+/face/": 1, r"/check-in/": 2}
 BODY_HEADERS = (b"content-length", b"transfer-encoding")
 
 

@@ -40,6 +40,7 @@ def _context(lesson: Lesson) -> dict[str, Any]:
     # Read first: a change that slips in after it is then sent twice, not missed.
     seen = roll.last_change(lesson)
     rows = roll.rows(lesson)
+    waiting = [row for row in rows if row.status == Status.WAITING]
     can_open = lessons.can_open(lesson)
     in_advance = not lesson.opened_at and any(row.status not in ("", Status.EXCUSED) for row in rows)
     return {
@@ -53,7 +54,8 @@ def _context(lesson: Lesson) -> dict[str, Any]:
         "roster": str(hash(frozenset(row.member_id for row in rows))),
         "rows": rows,
         "counts": roll.counts(rows),
-        "waiting": [row for row in rows if row.status == Status.WAITING],
+        "waiting": waiting,
+        "waiting_ids": " ".join(str(row.member_id) for row in waiting),
         "latest": roll.latest_arrivals(lesson) if lesson.is_open else [],
         "join_requests": list(lesson.join_requests.select_related("student").order_by("pk")),
     }

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import math
 from abc import abstractmethod
 from contextlib import suppress
 from time import monotonic
@@ -19,6 +20,9 @@ from faceapp.vision.liveness.prompts import Prompt
 logger = logging.getLogger(__name__)
 
 MAX_QUEUE_SECONDS = 15 * 60
+SHORTEST_PAUSE_SECONDS, LONGEST_PAUSE_SECONDS = 0.3, 21
+# The page gives up after ten seconds of silence.
+KEEP_ALIVE_SECONDS = 7
 RECHECK_SECONDS = 4
 # A frame that we sat on for longer than this may be why the attempt failed.
 SLOW_ANSWER_SECONDS = 1
@@ -95,22 +99,26 @@ class CaptureConsumer(FrameSocket):
 
     async def _wait_for_a_turn(self) -> None:
         await self._take_place()
+        # The database is asked only at the front, so that a crowd cannot swamp its thread.
+        if self._place.position and self._place.workers:
+            await self._stand_in_line()
+            await in_database(self.recheck)
         await in_database(self._start)
-        if not self._place.position:
-            return
-        give_up = monotonic() + MAX_QUEUE_SECONDS
+
+    async def _stand_in_line(self) -> None:
+        give_up, pause = monotonic() + MAX_QUEUE_SECONDS, SHORTEST_PAUSE_SECONDS
         while position := self._place.position:
             if not self._place.workers:
                 raise Stop(messages.retry("unavailable"))
             if monotonic() > give_up:
                 raise Stop(messages.over("too_long"))
-            await self.say(Wait.at(position))
+            repeats = math.ceil(pause / KEEP_ALIVE_SECONDS)
+            for _ in range(repeats):
+                await self.say(Wait.at(position))
+                await self.listen(pause / repeats)
             # The back of a long line asks seldom, so that the line itself is not the load.
-            pause = min(0.3 + position / 30, 6)
-            await self.listen(pause)
+            pause = min(SHORTEST_PAUSE_SECONDS + position / 30, LONGEST_PAUSE_SECONDS)
             await self._place.hold(max(pause, RECHECK_SECONDS))
-        await in_database(self.recheck)
-        await in_database(self.admit)
 
     async def _take_place(self) -> None:
         # After a reload, the old socket needs a moment to leave.
