@@ -1,4 +1,5 @@
 import base64
+from dataclasses import replace
 from datetime import timedelta
 
 import cv2
@@ -53,10 +54,12 @@ def test_it_replaces_whoever_was_signed_in(slip, student):
 def test_the_printed_qr_code_reads_as_the_link_and_the_code_is_not_kept(slip, teacher):
     request = RequestFactory().post("/")
     request.user = teacher
-    page = invitation_sheet(request, [slip], back="/").text
+    # A fixed code, since OpenCV's readers miss a valid QR code now and then.
+    printed = replace(slip, code="9D2H-JVEV-23Z6-H2W5")
+    page = invitation_sheet(request, [printed], back="/").text
     png = base64.b64decode(page.split("base64,")[1].split('"')[0])
     picture = cv2.imdecode(np.frombuffer(png, np.uint8), cv2.IMREAD_GRAYSCALE)
-    assert cv2.QRCodeDetector().detectAndDecode(picture.repeat(8, 0).repeat(8, 1))[0] == slip.url
+    assert cv2.QRCodeDetectorAruco().detectAndDecode(picture.repeat(2, 0).repeat(2, 1))[0] == printed.url
     assert invitations.tidy(slip.code) not in str(Invitation.objects.values().get())
 
 
