@@ -9,6 +9,7 @@ from io import BytesIO
 from asgiref.sync import sync_to_async
 from django.core.handlers.asgi import ASGIHandler
 from django.http import HttpRequest, HttpResponseBase
+from django.utils import timezone
 from whitenoise.middleware import WhiteNoiseMiddleware
 
 from faceapp.checkin import line
@@ -64,6 +65,8 @@ def queue_arrivals(pages: Application) -> Application:
         # A request with a body could keep its turn for as long as it liked.
         if path is None or any(name in BODY_HEADERS for name, _ in scope["headers"]):
             return await pages(scope, receive, send)
+        # A scan counts from now, however long its turn takes.
+        scope["received_at"] = timezone.now()
         async with AsyncExitStack() as turn:
             with line.arrival_waiting():
                 await turn.enter_async_context(turns[path])

@@ -163,7 +163,7 @@ def test_the_check_is_not_offered_long_after_the_lesson(student, teacher, lesson
     lessons.close_lesson(lesson, teacher)
 
     assert face_checks.tries_left(Mark.objects.get()) == 3
-    with later(minutes=11):
+    with later(minutes=17):
         assert face_checks.tries_left(Mark.objects.get()) == 0
 
 

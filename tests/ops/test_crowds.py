@@ -1,7 +1,14 @@
 import asyncio
+from datetime import timedelta
 
 import httpx
+import time_machine
+from django.contrib.auth.models import AnonymousUser
+from django.test import AsyncRequestFactory
+from django.utils import timezone
 
+from faceapp.attendance import codes
+from faceapp.checkin.views.arrival import scan
 from faceapp.ops.crowds import LANES, queue_arrivals, serve_assets
 
 
@@ -55,3 +62,13 @@ def test_a_slow_browser_keeps_nobody_from_their_turn():
     assert len(entered(not_found, [("/check-in/", [])] * 20)) == 20
     sending = [("/check-in/", [(b"content-length", b"9")])] * 20
     assert entered(stall, [*sending, ("/check-in/ticket/", [])])[-1] == "/check-in/ticket/"
+
+
+def test_a_scan_that_waited_for_its_turn_keeps_its_time(lesson):
+    scanned = timezone.now()
+    request = AsyncRequestFactory().get("/s/")
+    request.user = AnonymousUser()
+    asyncio.run(queue_arrivals(not_found)(request.scope, None, lambda _: asyncio.sleep(0)))
+    with time_machine.travel(scanned + timedelta(minutes=2)):
+        scan(request, lesson.pk, codes.current(lesson.pk, scanned).token)
+    assert lesson.tickets.get().scanned_at == request.scope["received_at"]

@@ -1,6 +1,6 @@
 """From a room code to an arrival, by way of a ticket that survives signing in."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -21,8 +21,8 @@ LIFETIME = timedelta(minutes=5)
 GUESSES = Limit("room code", tries=10, period=timedelta(minutes=5))
 
 
-def scan(lesson_id: int, token: str, browser: str) -> Ticket:
-    now = timezone.now()
+def scan(lesson_id: int, token: str, browser: str, at: datetime | None = None) -> Ticket:
+    now = at or timezone.now()
     if not codes.token_is_good(lesson_id, token, now):
         raise Refusal(_("That QR code has changed. Scan the one on the screen now."))
     if not Lesson.objects.open().filter(pk=lesson_id).exists():

@@ -34,6 +34,9 @@ class KioskConsumer(CaptureConsumer):
         lesson = kiosks.lesson_of(self.kiosk)
         if lesson is None or not Policy.current().enabled:
             raise Stop(messages.over("access"))
+        # The room's next lesson may have opened while they stood in the queue.
+        if lesson.opened_at and lesson.opened_at > self.tapped_at:
+            raise Stop(messages.retry("fault"))
         self.lesson = lesson
 
     async def conclude(self, views: work.Views) -> Ending:

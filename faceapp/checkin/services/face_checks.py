@@ -14,8 +14,8 @@ from faceapp.faces.services import recognition
 from faceapp.faces.services.permits import Permit
 
 FAILURES = Limit("face check", tries=3, period=timedelta(days=1))
-# A lesson may close between the scan and the camera.
-AFTER_CLOSING = timedelta(minutes=10)
+# A lesson may close between the scan and the camera, with the longest queue in between.
+AFTER_CLOSING = timedelta(minutes=16)
 
 
 def marks_of(student_id: int) -> QuerySet[Mark]:

@@ -51,7 +51,7 @@ def scan(request: HttpRequest, lesson_id: int, token: str) -> HttpResponse:
         return _not_for_staff(request)
     name = browser.name_of(request)
     try:
-        tickets.scan(lesson_id, token, name)
+        tickets.scan(lesson_id, token, name, getattr(request, "scope", {}).get("received_at"))
     except Refusal as refusal:
         # Going back or reloading brings an old code here again.
         if student and student.tickets.filter(lesson=lesson_id).exists():
