@@ -13,19 +13,8 @@ from faceapp import environment
 from faceapp.ops.embedded.folder import InUse, link_sockets, visit
 from faceapp.ops.errors import SetupError
 
-NEED_NO_SERVER = {
-    *(
-        "bench",
-        "check",
-        "collectstatic",
-        "compilemessages",
-        "diffsettings",
-        "evaluate",
-        "faces",
-        "findstatic",
-    ),
-    *("makemessages", "makemigrations", "models", "roster", "sendtestemail"),
-}
+WORK_ON_FILES = {"bench", "evaluate", "faces", "models", "roster"}
+DJANGO_TOOLS = {"check", "compilemessages", "diffsettings", "makemessages", "makemigrations", "sendtestemail"}
 FIND_THEIR_OWN = {"demo", "doctor", "scheduler", "serve", "web", "worker"}
 START_A_SCHOOL = {"migrate", "prepare", "restore"}
 
@@ -36,7 +25,7 @@ def run(arguments: list[str]) -> None:
         sys.stdout.write(overview())
         return
     name = arguments[0]
-    needs_servers = name in get_commands().keys() - NEED_NO_SERVER - FIND_THEIR_OWN
+    needs_servers = name in get_commands().keys() - WORK_ON_FILES - DJANGO_TOOLS - FIND_THEIR_OWN
     try:
         with ExitStack() as running:
             if needs_servers and not {"-h", "--help"} & set(arguments):

@@ -57,7 +57,7 @@ def _describe(error: BaseException) -> str:
 
 
 def _worth_a_line(record: logging.LogRecord) -> bool:
-    if getattr(record, "status_code", None) == 404:
+    if getattr(record, "status_code", None) in (404, 405):
         return False
     return record.levelno >= logging.WARNING or record.name.startswith("faceapp.")
 

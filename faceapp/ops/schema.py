@@ -28,7 +28,6 @@ def upgrade(before: Callable[[], None] = lambda: None) -> None:
             if has_people():
                 before()
             call_command("migrate", verbosity=0, interactive=False)
-        call_command("createcachetable", verbosity=0)
     finally:
         connection.close()
 

@@ -35,6 +35,17 @@ def fetch(pack: packs.Pack) -> None:
             progress.stop()
 
 
+def fetch_or_explain() -> str:
+    """Returns what to tell the operator if the download fails, since the site works without weights."""
+    pack = chosen_pack()
+    try:
+        fetch(pack)
+    except weights.WeightsError as error:
+        unavailable = "Face check-in is unavailable; room codes and marking by hand work."
+        return f"{unavailable} {error}\n{how_to_supply(pack)}"
+    return ""
+
+
 def how_to_supply(pack: packs.Pack) -> str:
     absent = weights.missing(pack.weights, settings.MODELS_DIR)
     return "\n".join(

@@ -8,7 +8,7 @@ from io import StringIO
 import pytest
 from django.core.management import call_command
 
-from faceapp.ops import startup, weights
+from faceapp.ops import weights
 from faceapp.ops.errors import SetupError
 from faceapp.vision import packs
 from faceapp.vision.weights import Weight
@@ -40,7 +40,7 @@ def test_missing_weights_are_fetched_with_a_progress_bar(published, settings, ca
 
 def test_a_start_goes_on_without_weights_that_have_the_wrong_hash(published, settings):
     published.write_bytes(b"something else")
-    shortage = startup.fetch_weights()
+    shortage = weights.fetch_or_explain()
     assert "wrong SHA-256" in shortage
     assert "ADSUM_MODELS_DIR" in shortage
     assert not list(settings.MODELS_DIR.iterdir())

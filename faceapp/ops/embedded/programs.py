@@ -1,13 +1,13 @@
 """Install the servers' programs from conda-forge, once for all of this user's data folders."""
 
 import asyncio
+import fcntl
 import os
 import subprocess
 import sys
 from pathlib import Path
 
 import platformdirs
-from filelock import FileLock
 
 from faceapp.ops.errors import SetupError
 
@@ -49,7 +49,8 @@ async def _install() -> None:
 
 if __name__ == "__main__":
     CACHE.mkdir(parents=True, exist_ok=True)
-    with FileLock(CACHE / "servers.lock"):
+    with (CACHE / "servers.lock").open("a") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
         if not COMPLETE.exists():
             asyncio.run(_install())
     # rattler's threads can crash the interpreter as it shuts down.

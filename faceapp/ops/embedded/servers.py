@@ -38,6 +38,8 @@ POSTGRES_SETTINGS = {
     "log_checkpoints": "off",
 }
 THROW_AWAY_SETTINGS = {"fsync": "off", "synchronous_commit": "off", "full_page_writes": "off"}
+# Frames pass through Valkey, so it must never write to disk.
+VALKEY_SETTINGS = {"save": "", "appendonly": "no", "port": "0", "unixsocket": "socket", "loglevel": "warning"}
 
 
 @contextmanager
@@ -70,19 +72,7 @@ def postgres(folder: Folder, *, durable: bool = True) -> Iterator[Child]:
 
 @contextmanager
 def valkey(folder: Folder) -> Iterator[Child]:
-    # Frames pass through Valkey, so it must never write to disk.
-    settings = [
-        "--save",
-        "",
-        "--appendonly",
-        "no",
-        "--port",
-        "0",
-        "--unixsocket",
-        "socket",
-        "--loglevel",
-        "warning",
-    ]
+    settings = [word for name, value in VALKEY_SETTINGS.items() for word in (f"--{name}", value)]
     with Child(
         "Valkey",
         [program("valkey-server"), *settings],

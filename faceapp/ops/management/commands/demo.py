@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management import BaseCommand
 
-from faceapp.ops import startup
+from faceapp.ops import serving
 from faceapp.ops.demo.welcome import welcome
 
 
@@ -11,4 +11,4 @@ class Command(BaseCommand):
     requires_system_checks = []
 
     def handle(self, **options: Any) -> None:
-        startup.run_site(welcome)
+        serving.run_site(welcome)

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management import BaseCommand
 
-from faceapp.ops import startup
+from faceapp.ops import startup, weights
 
 
 class Command(BaseCommand):
@@ -11,5 +11,5 @@ class Command(BaseCommand):
 
     def handle(self, **options: Any) -> None:
         startup.prepare()
-        notes = ["The database is ready.", startup.set_up_invitation(), startup.fetch_weights().strip()]
+        notes = ["The database is ready.", startup.set_up_invitation(), weights.fetch_or_explain()]
         self.stdout.write("\n\n".join(filter(None, notes)))

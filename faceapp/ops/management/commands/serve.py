@@ -1,8 +1,9 @@
 from typing import Any
 
+from django.conf import settings
 from django.core.management import BaseCommand
 
-from faceapp.ops import startup
+from faceapp.ops import serving, startup
 
 
 class Command(BaseCommand):
@@ -10,4 +11,9 @@ class Command(BaseCommand):
     requires_system_checks = []
 
     def handle(self, **options: Any) -> None:
-        startup.run_site(startup.welcome_to_school)
+        serving.run_site(_welcome)
+
+
+def _welcome() -> str:
+    greeting = f"Adsum is running at {settings.SITE_URL}, with its data in {settings.DATA_DIR}"
+    return "\n\n".join(filter(None, [greeting, startup.set_up_invitation()]))

@@ -1,11 +1,10 @@
 from argparse import ArgumentParser
-from contextlib import ExitStack
 from typing import Any
 
 from django.core.management import BaseCommand
 
 from faceapp import environment
-from faceapp.ops import health, logs, roles, stack, startup, weights
+from faceapp.ops import roles, serving, weights
 
 
 class Command(BaseCommand):
@@ -27,11 +26,5 @@ class Command(BaseCommand):
         weights.chosen_pack()
         if bare:
             roles.worker()
-            return
-        logs.configure("worker")
-        with stack.until_stopped(), ExitStack() as running:
-            health.require_database()
-            shortage = startup.fetch_weights()
-            workers = [running.enter_context(stack.worker()) for _ in range(max(processes, 1))]
-            startup.say(f"Running face workers: {len(workers)}.\n{shortage}Press Ctrl-C to stop.")
-            stack.keep_alive(workers)
+        else:
+            serving.run_workers(max(processes, 1))
