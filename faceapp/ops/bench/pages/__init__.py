@@ -1,4 +1,4 @@
-"""Time every page, an import and the exports in a large school."""
+"""Time every page, an import, a sheet of invitations and the exports in a large school."""
 
 from argparse import ArgumentParser
 from typing import Any
@@ -32,4 +32,5 @@ def run(options: dict[str, Any]) -> dict[str, Any]:
             **timing.pages(people, options["requests"]),
             "exports": timing.exports(people),
             "import": timing.class_list(people, options["imported"]),
+            "invitations": timing.invitations(people),
         }

@@ -11,7 +11,8 @@ from django.conf import settings
 from django.urls import URLPattern, URLResolver, get_resolver, reverse
 from django.utils import timezone
 
-from faceapp.courses.models import Course
+from faceapp.courses.models import Course, Member
+from faceapp.ops.bench import hall
 from faceapp.ops.bench.common import ms_since, p95, report
 from faceapp.ops.bench.pages.cast import Cast
 
@@ -114,9 +115,7 @@ def exports(cast: Cast) -> dict[str, dict[str, float]]:
 def class_list(cast: Cast, students: int) -> dict[str, float]:
     """Preview and confirm a list of new students, as a teacher would."""
     report("Importing")
-    large = cast.lesson.course
-    course = Course.objects.create(name="Imported", starts_on=large.starts_on, ends_on=large.ends_on)
-    course.teachers.set(large.teachers.all())
+    course = _new_course(cast)
     rows = (
         f"9{number:07},new{number}@example.edu,Given{number},Family{number}" for number in range(students)
     )
@@ -133,6 +132,28 @@ def class_list(cast: Cast, students: int) -> dict[str, float]:
         "confirm_s": round(perf_counter() - previewed, 2),
         "students": course.members.count(),
     }
+
+
+def invitations(cast: Cast) -> dict[str, float]:
+    """The sheet of slips for a class of newcomers as large as the largest course."""
+    course = _new_course(cast)
+    Member.objects.bulk_create(
+        Member(course=course, student=student, joined_on=course.starts_on)
+        for student in hall.students(cast.lesson.course.members.count())
+    )
+    client = cast.clients["teacher"]
+    form = _hidden_fields(client.get(reverse("courses:import", args=[course.pk])))
+    start = perf_counter()
+    client.post(reverse("courses:invite", args=[course.pk]), data=form).raise_for_status()
+    elapsed = ms_since(start)
+    return {"sheet_ms": elapsed, "slips": course.members.exclude(student__invitation=None).count()}
+
+
+def _new_course(cast: Cast) -> Course:
+    large = cast.lesson.course
+    course = Course.objects.create(name="New", starts_on=large.starts_on, ends_on=large.ends_on)
+    course.teachers.set(large.teachers.all())
+    return course
 
 
 def _hidden_fields(page: httpx.Response) -> dict[str, str]:
