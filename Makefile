@@ -32,9 +32,10 @@ lock: $(BIN)/uv
 	@$(BIN)/uv pip install --quiet $(COMPILE) --python $(BIN)/python --no-deps -r requirements.txt -e .
 	@touch $@
 
+# The onnxruntime in requirements.txt has no build for a later Python.
 $(BIN)/uv:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || \
-		{ echo "Adsum needs Python 3.11 or newer. Install it, or name it: make PYTHON=python3.12" >&2; exit 1; }
+	@$(PYTHON) -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15))' 2>/dev/null || \
+		{ echo "Adsum needs Python 3.11 to 3.14. Install one, or name it: make PYTHON=python3.12" >&2; exit 1; }
 	@$(PYTHON) -c 'import ensurepip, venv' 2>/dev/null || \
 		{ echo "This Python has no venv module. On Debian or Ubuntu: sudo apt install python3-venv" >&2; exit 1; }
 	@$(PYTHON) -m venv .venv
