@@ -8,7 +8,8 @@ from django.core.management import CommandError
 
 from faceapp.evaluation import folders, gallery, looking, terminal
 from faceapp.evaluation.workers import Job, Workers
-from faceapp.vision import cascade, templates
+from faceapp.vision import templates
+from faceapp.vision.cascade import stages
 from faceapp.vision.geometry import Image
 from faceapp.vision.pictures import PictureError, read_photo
 from faceapp.vision.pipeline import Pipeline
@@ -26,7 +27,7 @@ def by_embedding(workers: Workers, reference: Path, photo: Path) -> dict[str, An
 
 
 def by_cascade(workers: Workers, reference: Path, photo: Path) -> dict[str, Any]:
-    probe = cascade.features(_subject(workers, _crops, photo))
+    probe = stages.features(_subject(workers, _crops, photo))
     own = []
     for path, crops in workers.readable(_crops, folders.photos(reference), "Enrolling").items():
         own += crops
@@ -34,8 +35,8 @@ def by_cascade(workers: Workers, reference: Path, photo: Path) -> dict[str, Any]
             terminal.warn(f"{path}: No face was found, so the photo is left out.")
     if not own:
         raise CommandError(f"{reference} has no photo that can serve as a reference.")
-    score = float(cascade.Cascade(cascade.features(own)).scores(probe)[0])
-    return _verdict(score, cascade.PASS)
+    score = float(stages.Cascade(stages.features(own)).scores(probe)[0])
+    return _verdict(score, stages.PASS)
 
 
 METHODS = {"embedding": by_embedding, "mace-lbp": by_cascade}

@@ -5,13 +5,14 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import lru_cache
+from pathlib import Path
 
 import cv2
 import numpy as np
 
 from faceapp.vision import warping
 from faceapp.vision.geometry import Box, Floats, Image, Region
-from faceapp.vision.runtime import Model
+from faceapp.vision.networks.runtime import Runtime
 
 Scanner = Callable[[Image, float], Floats]
 """Gives the candidates over a score in a picture whose sides are multiples of 32.
@@ -59,11 +60,11 @@ class Detection:
 
 
 class YuNet:
-    def __init__(self, model: Model) -> None:
-        self._model = model
+    def __init__(self, runtime: Runtime, file: Path) -> None:
+        self._model = runtime.load(file, any_size=True)
 
     def __call__(self, image: Image, min_score: float) -> Floats:
-        outputs = [output[0] for output in self._model(warping.tensor(image))]
+        outputs = [output[0] for output in self._model(image)]
         kind, presence, boxes, points = (np.concatenate(outputs[i : i + 3]) for i in range(0, 12, 3))
         scores = np.sqrt(kind * presence)
         found = scores[:, 0] >= min_score

@@ -1,12 +1,13 @@
 """From a face to the unit vector that stands for it."""
 
 from collections.abc import Callable
+from pathlib import Path
 
 import numpy as np
 
 from faceapp.vision import warping
 from faceapp.vision.geometry import Floats, Image
-from faceapp.vision.runtime import Model
+from faceapp.vision.networks.runtime import Runtime
 
 Recogniser = Callable[[Image], Floats]
 """Gives the raw features of one aligned crop."""
@@ -24,5 +25,6 @@ def align(image: Image, five_points: Floats) -> Image:
     return warping.crop(image, warping.similarity(five_points, ARCFACE_POINTS), SIDE)
 
 
-def sface(model: Model) -> Recogniser:
-    return lambda crop: model(warping.tensor(crop, rgb=True))[0][0]
+def sface(runtime: Runtime, file: Path) -> Recogniser:
+    model = runtime.load(file)
+    return lambda crop: model(warping.rgb(crop))[0][0]

@@ -3,14 +3,15 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 import cv2
 import numpy as np
 
 from faceapp.vision import warping
 from faceapp.vision.geometry import Box, Floats, Image, Region
+from faceapp.vision.networks.runtime import Runtime
 from faceapp.vision.pose import Pose, head_pose
-from faceapp.vision.runtime import Model
 
 SIDE = 192
 CONTEXT = 1.5
@@ -50,17 +51,15 @@ class Mesh:
 
 
 class MeshFitter:
-    def __init__(self, model: Model) -> None:
-        self._model = model
+    def __init__(self, runtime: Runtime, file: Path) -> None:
+        self._model = runtime.load(file, scale=1 / 255)
 
     def __call__(self, image: Image, region: Region) -> Mesh:
         """The best mesh for `region`. Its `presence` says whether a face is there at all."""
         scale = SIDE / (CONTEXT * max(region.size, 1))
         matrix = np.asarray(cv2.getRotationMatrix2D((region.x, region.y), region.roll, scale), np.float32)
         matrix[:, 2] += (SIDE / 2 - region.x, SIDE / 2 - region.y)
-        rgb = cv2.cvtColor(warping.crop(image, matrix, SIDE), cv2.COLOR_BGR2RGB) * np.float32(1 / 255)
-        # Only a view: this model wants its channels last, as they already lie in memory.
-        coordinates, logit = self._model(rgb.transpose(2, 0, 1)[None])
+        coordinates, logit = self._model(warping.rgb(warping.crop(image, matrix, SIDE)))
         presence = (1 + math.tanh(logit.item() / 2)) / 2
         points = coordinates.reshape(-1, 3)
         back = np.asarray(cv2.invertAffineTransform(matrix), np.float32)

@@ -6,14 +6,15 @@ from pathlib import Path
 
 import numpy as np
 
-from faceapp.vision import detection, embedding, insightface_models, quality, weights
+from faceapp.vision import detection, embedding, quality, weights
 from faceapp.vision.detection import Detection, Search
 from faceapp.vision.geometry import Box, Floats, Image, Region, Vector, unit
 from faceapp.vision.landmarks import Mesh, MeshFitter
 from faceapp.vision.liveness.passive import Passive
+from faceapp.vision.networks import insightface_pack
+from faceapp.vision.networks.runtime import Runtime
 from faceapp.vision.packs import Pack
 from faceapp.vision.quality import Quality
-from faceapp.vision.runtime import Runtime
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,11 +49,11 @@ class Pipeline:
         self.runtime = runtime = Runtime(provider)
         detector, recogniser = models_dir / pack.detector, models_dir / pack.recogniser
         if pack.insightface:
-            self._scan, self._recognise = insightface_models.load(runtime, detector, recogniser)
+            self._scan, self._recognise = insightface_pack.load(runtime, detector, recogniser)
         else:
-            self._scan = detection.YuNet(runtime.load(detector, any_size=True))
-            self._recognise = embedding.sface(runtime.load(recogniser))
-        self._fit_mesh = MeshFitter(runtime.load(models_dir / weights.MESH.name))
+            self._scan = detection.YuNet(runtime, detector)
+            self._recognise = embedding.sface(runtime, recogniser)
+        self._fit_mesh = MeshFitter(runtime, models_dir / weights.MESH.name)
 
     @cached_property
     def passive(self) -> Passive:

@@ -49,6 +49,5 @@ def _shrink_first(image: Image, matrix: Floats, side: int, scale: float) -> tupl
     return np.asarray(small, np.uint8), matrix @ back
 
 
-def tensor(image: Image, *, rgb: bool = False) -> Floats:
-    """A model's input: 1 x 3 x height x width, from 0 to 255, in BGR order unless `rgb`."""
-    return np.asarray(cv2.dnn.blobFromImage(image, swapRB=rgb), np.float32)
+def rgb(image: Image) -> Image:
+    return np.asarray(cv2.cvtColor(image, cv2.COLOR_BGR2RGB), np.uint8)

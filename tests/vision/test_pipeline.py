@@ -3,11 +3,12 @@ import numpy as np
 import pytest
 
 from faceapp.evaluation.looking import subject
-from faceapp.vision import augmentation, cascade, mace, packs, quality, warping
+from faceapp.vision import augmentation, packs, quality, warping
+from faceapp.vision.cascade import mace, stages
 from faceapp.vision.detection import Search
 from faceapp.vision.geometry import Region
+from faceapp.vision.networks.runtime import Runtime
 from faceapp.vision.pipeline import Pipeline
-from faceapp.vision.runtime import Runtime
 from faceapp.vision.weights import WeightsError
 from tests.support.portraits import picture
 
@@ -89,7 +90,7 @@ def test_augmented_copies_differ_and_show_the_same_person(pipeline):
 
 
 def test_a_mace_filter_gives_each_training_picture_a_peak_of_one(pipeline):
-    spectra = cascade.features(list(augmentation.variants(subject(pipeline, ADMIRAL).crop, 3))).spectra
+    spectra = stages.features(list(augmentation.variants(subject(pipeline, ADMIRAL).crop, 3))).spectra
     assert (spectra * mace.design(spectra).conj()).sum(axis=(1, 2)) == pytest.approx([1, 1, 1], abs=1e-3)
 
 

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from faceapp.evaluation.accuracy.metrics import NO_FACE
 from faceapp.evaluation.accuracy.roll import Roll, View
-from faceapp.vision import cascade, metric, templates
+from faceapp.vision import metric, templates
+from faceapp.vision.cascade import stages
 from faceapp.vision.classifiers import Classifier
 from faceapp.vision.geometry import Floats, Vector, unit
 from faceapp.vision.identification import Identifier, Match, vote
@@ -128,16 +129,16 @@ def classifier_alone(classifier: Classifier, roll: Roll, _: Thresholds) -> Answe
 
 def mace_lbp(roll: Roll, _: Thresholds) -> Answers:
     cascades = [
-        cascade.Cascade(cascade.features([view.crop for view in own])) for own in roll.enrolled.values()
+        stages.Cascade(stages.features([view.crop for view in own])) for own in roll.enrolled.values()
     ]
     strangers = [name for name in roll.probes if name not in roll.enrolled][:MAX_CASCADE_STRANGERS]
     probes = {name: own for name, own in roll.probes.items() if name in roll.enrolled or name in strangers}
 
     def score(views: list[View]) -> Floats:
-        features = cascade.features([view.crop for view in views])
+        features = stages.features([view.crop for view in views])
         return np.column_stack([one.scores(features) for one in cascades])
 
-    return _best_of(Roll(roll.enrolled, probes), score, cascade.PASS)
+    return _best_of(Roll(roll.enrolled, probes), score, stages.PASS)
 
 
 def _best_of(roll: Roll, score: Callable[[list[View]], Floats], threshold: float) -> Answers:

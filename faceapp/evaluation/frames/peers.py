@@ -12,9 +12,9 @@ import cv2
 import numpy as np
 
 from faceapp.vision import packs, weights
+from faceapp.vision.networks.runtime import CPU
 from faceapp.vision.packs import Pack
 from faceapp.vision.pipeline import Pipeline
-from faceapp.vision.runtime import CPU
 
 Step = Callable[[bytes], object]
 

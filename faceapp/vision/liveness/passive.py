@@ -5,9 +5,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from faceapp.vision import warping, weights
+from faceapp.vision import weights
 from faceapp.vision.geometry import Box, Image
-from faceapp.vision.runtime import Runtime
+from faceapp.vision.networks.runtime import Runtime
 
 THRESHOLD = 0.5
 SIDE = 80
@@ -28,7 +28,7 @@ class Passive:
         """From 0, a picture of a face, to 1, a live one."""
         scores = []
         for model, context in self._models:
-            logits = model(warping.tensor(_small_and_lit(_surroundings(image, box, context))))[0][0]
+            logits = model(_small_and_lit(_surroundings(image, box, context)))[0][0]
             odds = np.exp(logits - logits.max())
             scores.append(odds[LIVE] / odds.sum())
         return float(np.mean(scores))

@@ -9,11 +9,11 @@ from typing import Any
 import cv2
 import numpy as np
 
-from faceapp.vision.geometry import Floats
+from faceapp.vision.geometry import Floats, Image
 from faceapp.vision.weights import SFACE, WeightsError
 
-Model = Callable[[Floats], list[Floats]]
-"""Takes one 1 x 3 x height x width tensor and gives the outputs in the file's order. Not thread-safe."""
+Model = Callable[[Image], list[Floats]]
+"""Takes one picture and gives the outputs in the file's order. Not thread-safe."""
 
 OPENVINO = "openvino"
 CPU = "CPUExecutionProvider"
@@ -38,16 +38,16 @@ class Runtime:
         self.provider = _resolve(provider)
         cv2.setNumThreads(1)
 
-    def load(self, path: Path, *, any_size: bool = False) -> Model:
-        """`any_size` frees the height and width that the file declares."""
+    def load(self, path: Path, *, scale: float = 1, any_size: bool = False) -> Model:
+        """Pixels are multiplied by `scale`. `any_size` frees the height and width that the file declares."""
         # onnxruntime runs the detector, whose input size varies, a third faster than OpenVINO does.
         if self.provider == OPENVINO and not any_size:
-            return self._load_openvino(path)
+            return self._load_openvino(path, scale)
         if path.suffix == ".tflite":
-            return _load_opencv(path)
+            return _load_opencv(path, scale)
         session = self.session(path, any_size=any_size)
         name = session.get_inputs()[0].name
-        return lambda tensor: list(session.run(None, {name: tensor}))
+        return lambda image: list(session.run(None, {name: cv2.dnn.blobFromImage(image, scale)}))
 
     def session(self, path: Path, *, any_size: bool = False) -> Any:
         """An onnxruntime session, also for libraries that run their own."""
@@ -65,16 +65,24 @@ class Runtime:
 
         return openvino.Core()
 
-    def _load_openvino(self, path: Path) -> Model:
-        from faceapp.vision import sface_int8
+    def _load_openvino(self, path: Path, scale: float) -> Model:
+        from openvino import Layout
+        from openvino.preprocess import PrePostProcessor
+
+        from faceapp.vision.networks import sface_int8
 
         model = sface_int8.build(path) if path.name == SFACE.name else self._core.read_model(path)
-        request = self._core.compile_model(model, "CPU", OPENVINO_CONFIG).create_infer_request()
-        axes = (0, 2, 3, 1) if path.suffix == ".tflite" else (0, 1, 2, 3)
+        # The graph takes the pixels in the order in which they lie in the picture.
+        steps = PrePostProcessor(model)
+        steps.input().tensor().set_layout(Layout("NHWC"))
+        steps.input().preprocess().scale(1 / scale)
+        steps.input().model().set_layout(Layout("NHWC" if path.suffix == ".tflite" else "NCHW"))
+        request = self._core.compile_model(steps.build(), "CPU", OPENVINO_CONFIG).create_infer_request()
+        pixels = request.get_input_tensor().data
 
-        def run(tensor: Floats) -> list[Floats]:
-            outputs = request.infer(np.ascontiguousarray(tensor.transpose(axes)), share_inputs=True)
-            return list(outputs.to_tuple())
+        def run(image: Image) -> list[Floats]:
+            pixels[0] = image
+            return list(request.infer().to_tuple())
 
         return run
 
@@ -96,13 +104,13 @@ def _resolve(provider: str) -> str:
     raise WeightsError(f"The execution provider {provider!r} is not installed. Choose from {choices}.")
 
 
-def _load_opencv(path: Path) -> Model:
+def _load_opencv(path: Path, scale: float) -> Model:
     """onnxruntime cannot read TensorFlow Lite files."""
     network = cv2.dnn.readNet(str(path))
     names = network.getUnconnectedOutLayersNames()
 
-    def run(tensor: Floats) -> list[Floats]:
-        network.setInput(np.ascontiguousarray(tensor))
+    def run(image: Image) -> list[Floats]:
+        network.setInput(cv2.dnn.blobFromImage(image, scale))
         return [np.array(output, np.float32) for output in network.forward(names)]
 
     return run

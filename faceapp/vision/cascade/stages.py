@@ -1,7 +1,4 @@
-"""Verification with no neural embedding: a MACE filter, then LBP histograms. Both must pass.
-
-The filters and the mean face show what the person looks like, so the site never stores or uses them.
-"""
+"""A MACE filter, then LBP histograms. Both stages must pass."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from faceapp.vision import lbp, mace
+from faceapp.vision.cascade import lbp, mace
 from faceapp.vision.geometry import Floats, Image
 
 SIDE = 64

@@ -10,8 +10,8 @@ import numpy as np
 from faceapp.vision.detection import Scanner
 from faceapp.vision.embedding import Recogniser
 from faceapp.vision.geometry import Floats, Image
+from faceapp.vision.networks.runtime import Runtime
 from faceapp.vision.packs import PackError
-from faceapp.vision.runtime import Runtime
 
 # SCRFD gives a face a lower score than YuNet does. This brings the two to one scale.
 SCORE_OFFSET = 0.15

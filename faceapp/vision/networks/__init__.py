@@ -1,0 +1,1 @@
+"""Loading and running the neural networks, on OpenVINO or onnxruntime."""
