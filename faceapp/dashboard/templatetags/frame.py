@@ -1,6 +1,7 @@
 """What the menus need to know about the whole site."""
 
 from django import template
+from django.urls import reverse
 
 from faceapp.faces.models import Policy
 
@@ -23,3 +24,13 @@ def is_under(path: str, link: str) -> bool:
 def class_photos_on() -> bool:
     policy = Policy.current()
     return policy.enabled and policy.class_photos
+
+
+@register.inclusion_tag("parts/link.html", takes_context=True)
+def link(
+    context: template.RequestContext, label: str, route: str, *args: int, icon: str = ""
+) -> dict[str, object]:
+    """A menu's link. Those with an icon are the main navigation, and stand for a whole section."""
+    href, path = reverse(route, args=args), context.request.path
+    current = "page" if href == path else "true" if icon and is_under(path, href) else ""
+    return {"href": href, "label": label, "icon": icon, "current": current}
