@@ -1,6 +1,6 @@
 from django.shortcuts import get_object_or_404
 
-from faceapp.attendance.services.marking import members_of
+from faceapp.attendance.roll import members_of
 from faceapp.courses.models import Lesson, Member
 
 

@@ -3,6 +3,7 @@ from collections import Counter
 from contextlib import suppress
 from typing import Any, ClassVar
 
+from channels.consumer import get_handler_name
 from channels.db import database_sync_to_async
 from channels.generic.websocket import AsyncWebsocketConsumer
 from django.http import Http404
@@ -32,6 +33,10 @@ class LessonConsumer(AsyncWebsocketConsumer):
         finally:
             if self.teacher_id:
                 self.sockets_open[self.teacher_id] -= 1
+
+    async def dispatch(self, message: dict[str, Any]) -> None:
+        """Channels' own waits for the database's thread before each message, and each arrival sends one."""
+        await getattr(self, get_handler_name(message))(message)
 
     async def connect(self) -> None:
         self.lesson_id = self.scope["url_route"]["kwargs"]["lesson_id"]

@@ -58,6 +58,10 @@ class Mark(models.Model):
         return self.get_status_display()
 
     @property
+    def is_by_hand(self) -> bool:
+        return self.method in (Method.TEACHER, Method.BULK)
+
+    @property
     def is_replaceable(self) -> bool:
         """No mark yet, or an absence that nobody set for this student in particular."""
         by_default = self.status == Status.ABSENT and self.method in (Method.BULK, Method.CLOSING)

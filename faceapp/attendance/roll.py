@@ -1,15 +1,13 @@
 """One lesson's members and marks, read for the teacher's pages."""
 
-from collections import Counter
 from dataclasses import dataclass
-from datetime import datetime
 from random import Random
 
-from django.db.models import Max, QuerySet
+from django.db.models import FilteredRelation, Max, Q, QuerySet
 
+from faceapp.accounts.models import User
 from faceapp.attendance.models import Mark, Method, Status, Wait
-from faceapp.attendance.services.marking import members_of
-from faceapp.courses.models import BY_NAME, Lesson
+from faceapp.courses.models import BY_NAME, Lesson, Member
 
 LATEST_SHOWN = 5
 SPOT_CHECK_SIZE = 5
@@ -27,31 +25,58 @@ class Row:
     time: str
 
 
+def members_of(lesson: Lesson) -> QuerySet[Member]:
+    """Those who are expected, and anyone else with a mark: a leaver, or a guest from another group."""
+    expected = Member.objects.expected_at(lesson).values("pk")
+    marked = lesson.marks.values("member")
+    return Member.objects.filter(Q(pk__in=expected) | Q(pk__in=marked), course_id=lesson.course_id)
+
+
+def member_of(lesson: Lesson, student: User) -> Member | None:
+    """One of `members_of`, without reading a lecture hall's roster for each arrival."""
+    theirs = Member.objects.filter(student=student)
+    return theirs.expected_at(lesson).first() or theirs.filter(marks__lesson=lesson).first()
+
+
+def statuses(lesson: Lesson) -> dict[int, str]:
+    """The status of each of `members_of`, by id. Blank means no mark."""
+    expected = Member.objects.expected_at(lesson).values_list("pk", flat=True)
+    return dict.fromkeys(expected, "") | dict(lesson.marks.values_list("member", "status"))
+
+
 def rows(lesson: Lesson) -> list[Row]:
+    return _rows(lesson, members_of(lesson))
+
+
+def waiting_rows(lesson: Lesson) -> list[Row]:
+    waiting = lesson.marks.filter(status=Status.WAITING)
+    return _rows(lesson, Member.objects.filter(pk__in=waiting.values("member")))
+
+
+def rows_changed_since(lesson: Lesson, change_id: int) -> list[Row]:
+    changes = lesson.changes.filter(pk__gt=change_id)
+    return _rows(lesson, Member.objects.filter(pk__in=changes.values("member")))
+
+
+def _rows(lesson: Lesson, members: QuerySet[Member]) -> list[Row]:
     """Read as plain values: models for a lecture hall would take most of the page's time."""
-    zone = lesson.course.zone
-
-    def clock(time: datetime | None) -> str:
-        return f"{time.astimezone(zone):%H:%M}" if time else ""
-
     labels = {value: str(label) for value, label in [*Method.choices, *Wait.choices]}
-    marks = {
-        member_id: (status, labels.get(wait if status == Status.WAITING else method, ""), clock(arrived_at))
-        for member_id, status, method, wait, arrived_at in lesson.marks.values_list(
-            "member", "status", "method", "wait", "arrived_at"
-        )
-    }
-    members = members_of(lesson).order_by(*BY_NAME)
+    found = members.alias(mark=FilteredRelation("marks", condition=Q(marks__lesson=lesson))).values_list(
+        "pk",
+        *(f"student__{field}" for field in ("given_name", "family_name", "username", "student_id")),
+        *(f"mark__{field}" for field in ("status", "method", "wait", "arrived_at")),
+    )
     return [
-        Row(pk, f"{given} {family}".strip() or username, student_id, *marks.get(pk, ("", "", "")))
-        for pk, given, family, username, student_id in members.values_list(
-            "pk", "student__given_name", "student__family_name", "student__username", "student__student_id"
+        Row(
+            member_id=pk,
+            name=f"{given} {family}".strip() or username,
+            student_id=student_id,
+            status=status or "",
+            how=labels.get(wait if status == Status.WAITING else method, ""),
+            time=f"{at.astimezone(lesson.course.zone):%H:%M}" if at else "",
         )
+        for pk, given, family, username, student_id, status, method, wait, at in found.order_by(*BY_NAME)
     ]
-
-
-def counts(of: list[Row]) -> Counter[str]:
-    return Counter(row.status or "unmarked" for row in of)
 
 
 def latest_arrivals(lesson: Lesson) -> QuerySet[Mark]:
@@ -62,10 +87,6 @@ def latest_arrivals(lesson: Lesson) -> QuerySet[Mark]:
 def last_change(lesson: Lesson) -> int:
     """Changes are written under the lesson's lock, so a later one always has a higher id."""
     return lesson.changes.aggregate(last=Max("pk"))["last"] or 0
-
-
-def changed_since(lesson: Lesson, change_id: int) -> set[int]:
-    return set(lesson.changes.filter(pk__gt=change_id).values_list("member", flat=True))
 
 
 def spot_check(lesson: Lesson, random: Random) -> list[Mark]:

@@ -162,3 +162,9 @@ def test_whoever_checked_in_is_never_absent_and_keeps_their_first_time(lesson, t
         history = list(lesson.changes.order_by("pk").values_list("old_status", "status"))
         assert [old for old, _ in history] == ["", *(new for _, new in history)][:-1]
         transaction.set_rollback(True)
+
+
+def test_an_earlier_face_check_that_is_recorded_last_takes_back_a_lateness(lesson, member):
+    arrivals.recognise(lesson, member, minutes(12), Method.FACE)
+    arrivals.recognise(lesson, member, minutes(8), Method.KIOSK)
+    assert state(lesson, member) == (Status.PRESENT, Method.FACE)

@@ -7,7 +7,7 @@ from django.utils import timezone
 from faceapp.accounts.refusal import Refusal
 from faceapp.attendance import codes
 from faceapp.attendance.models import JoinRequest, Method, Status, Wait
-from faceapp.attendance.services import joining, tickets
+from faceapp.attendance.services import arrivals, joining, tickets
 from faceapp.attendance.services.lessons import close_lesson, open_lesson
 from tests.support.cast import make_lesson
 
@@ -129,3 +129,24 @@ def test_a_declined_request_leaves_no_member(lesson, teacher, outsider):
     joining.decline(check_in(lesson, outsider), teacher)
     assert not lesson.join_requests.exists()
     assert not outsider.memberships.exists()
+
+
+def test_an_arrival_takes_few_queries(lesson, member, django_assert_num_queries):
+    with django_assert_num_queries(2):
+        scan(lesson)
+    with django_assert_num_queries(7 + 2):  # With the start and end of its transaction.
+        mark = tickets.spend("phone", member.student, has_face=True)
+    with django_assert_num_queries(4):
+        arrivals.recognise(lesson, member, mark.arrived_at, Method.FACE)
+
+
+def test_a_scan_from_over_five_minutes_ago_lends_no_time_to_a_new_one(lesson, student):
+    scan(lesson)
+    with later(minutes=20):
+        assert check_in(lesson, student).status == Status.LATE
+
+
+def test_a_browser_that_scanned_two_lessons_checks_in_to_the_last(lesson, teacher, student):
+    scan(lesson)
+    other = open_lesson(make_lesson(lesson.course), teacher)
+    assert check_in(other, student).lesson == other

@@ -4,50 +4,46 @@ from datetime import datetime
 
 from django.db import transaction
 
-from faceapp.accounts.models import User
 from faceapp.attendance.models import Mark, Method, Status, Wait
 from faceapp.attendance.services.ledger import Batch, lock, status_on_arrival
 from faceapp.courses.models import Lesson, Member
 
 
 @transaction.atomic
-def arrive(
-    lesson: Lesson,
-    member: Member,
-    at: datetime,
-    method: Method,
-    wait: Wait | None = None,
-    by: User | None = None,
-) -> Mark:
-    """Record an arrival without a face. With a reason to wait, it waits for the teacher or a face check."""
-    batch = Batch(lock(lesson), by or member.student)
-    mark = _with_arrival(lesson, member, at)
+def arrive(lesson: Lesson, member: Member, at: datetime, method: Method, wait: Wait | None = None) -> Mark:
+    return record(Batch(lock(lesson), member.student), member, at, method, wait)
+
+
+def record(batch: Batch, member: Member, at: datetime, method: Method, wait: Wait | None = None) -> Mark:
+    """Save an arrival without a face. With a reason to wait, it waits for the teacher or a face check."""
+    mark = _with_arrival(batch, member, at)
     if mark.is_replaceable:
         mark.wait = wait or ""
-        batch.set(mark, Status.WAITING if wait else status_on_arrival(batch.lesson, mark.arrived_at), method)
-    elif mark.status == Status.LATE and mark.method not in (Method.TEACHER, Method.BULK):
-        batch.set(mark, status_on_arrival(batch.lesson, mark.arrived_at), mark.method)
+        batch.set(mark, Status.WAITING if wait else status_on_arrival(batch.lesson, mark), method)
     batch.save()
     return mark
 
 
-@transaction.atomic
+# Its callers hold the student's consent in a transaction of their own, and a savepoint would add two queries.
+@transaction.atomic(savepoint=False)
 def recognise(lesson: Lesson, member: Member, at: datetime, method: Method, new_face: bool = False) -> Mark:
-    """Record a passed face check. An earlier arrival keeps its time, and a teacher's mark stands."""
+    """Save a passed face check. An earlier arrival keeps its time, and a teacher's mark stands."""
     batch = Batch(lock(lesson), member.student)
-    mark = _with_arrival(lesson, member, at)
+    mark = _with_arrival(batch, member, at)
     if mark.is_replaceable or mark.method in (Method.CODE, Method.NAME):
         mark.new_face = new_face
-        batch.set(mark, status_on_arrival(batch.lesson, mark.arrived_at), method)
-        batch.save()
+        batch.set(mark, status_on_arrival(batch.lesson, mark), method)
+    batch.save()
     return mark
 
 
-def _with_arrival(lesson: Lesson, member: Member, at: datetime) -> Mark:
+def _with_arrival(batch: Batch, member: Member, at: datetime) -> Mark:
     """The earliest time stands, even when a slow sign-in or a request to join brings it in last."""
-    mark = lesson.marks.filter(member=member).first() or Mark(lesson=lesson, member=member)
+    mark = batch.mark_of(member)
     if mark.arrived_at is None or at < mark.arrived_at:
         mark.arrived_at = at
         if mark.pk:
             mark.save(update_fields=["arrived_at"])
+        if mark.status == Status.LATE and not mark.is_by_hand:
+            batch.set(mark, status_on_arrival(batch.lesson, mark), mark.method)
     return mark

@@ -5,16 +5,17 @@ from django.db import transaction
 from faceapp.accounts.models import User
 from faceapp.attendance import live
 from faceapp.attendance.models import JoinRequest, Method
-from faceapp.attendance.services.arrivals import arrive
-from faceapp.attendance.services.ledger import lock
+from faceapp.attendance.services import arrivals
+from faceapp.attendance.services.ledger import Batch, lock
 from faceapp.audit import services as audit
 from faceapp.courses.services.members import admit
 
 
 @transaction.atomic
 def accept(request: JoinRequest, by: User) -> None:
-    member = admit(lock(request.lesson), request.student, by)
-    arrive(request.lesson, member, request.arrived_at, Method.CONFIRMED, by=by)
+    lesson = lock(request.lesson)
+    member = admit(lesson, request.student, by)
+    arrivals.record(Batch(lesson, by), member, request.arrived_at, Method.CONFIRMED)
     _end(request, "join_request.accepted", by)
 
 

@@ -1,26 +1,31 @@
 """The one place that writes marks, so that every change leaves its history and reaches the live page."""
 
-from datetime import datetime, timedelta
+from datetime import timedelta
 from uuid import uuid4
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from faceapp.accounts.models import User
 from faceapp.attendance import live
-from faceapp.attendance.models import Change, Mark, Status
-from faceapp.courses.models import Lesson
+from faceapp.attendance.models import Change, Mark, Method, Status
+from faceapp.courses.models import Lesson, Member
+
+
+def locking() -> QuerySet[Lesson]:
+    """Every writer of a lesson's marks takes its lock first."""
+    return Lesson.objects.select_for_update(of=["self"], no_key=True).select_related("course")
 
 
 def lock(lesson: Lesson) -> Lesson:
-    """The lesson as it is now, locked. Every writer of its marks takes this lock first."""
-    lessons = Lesson.objects.select_for_update(of=["self"], no_key=True).select_related("course")
-    return lessons.get(pk=lesson.pk)
+    """The lesson as it is now, locked."""
+    return locking().get(pk=lesson.pk)
 
 
-def status_on_arrival(lesson: Lesson, arrived_at: datetime | None) -> Status:
+def status_on_arrival(lesson: Lesson, mark: Mark) -> Status:
     began = max(lesson.starts_at, lesson.opened_at or lesson.starts_at)
     grace = timedelta(minutes=lesson.course.late_after_minutes)
-    return Status.LATE if arrived_at and arrived_at > began + grace else Status.PRESENT
+    return Status.LATE if mark.arrived_at and mark.arrived_at > began + grace else Status.PRESENT
 
 
 class Batch:
@@ -29,8 +34,20 @@ class Batch:
     def __init__(self, lesson: Lesson, by: User | None, reason: str = "") -> None:
         self.id = uuid4()
         self.lesson, self.by, self.reason = lesson, by, reason
-        self.marks: list[Mark] = []
+        self.marks: dict[int, Mark] = {}
         self.changes: list[Change] = []
+
+    def mark_of(self, member: Member) -> Mark:
+        """Their stored mark, or a new one with a blank status."""
+        try:
+            return Mark.objects.get(lesson=self.lesson, member=member)
+        except Mark.DoesNotExist:
+            return Mark(lesson=self.lesson, member=member)
+
+    def set_the_rest(self, status: Status, method: Method) -> None:
+        expected = Member.objects.expected_at(self.lesson)
+        for member in expected.exclude(pk__in=self.lesson.marks.values("member")):
+            self.set(Mark(lesson=self.lesson, member=member), status, method)
 
     def set(self, mark: Mark, status: str, method: str) -> None:
         """Give a stored or new mark this status. A blank status removes it."""
@@ -49,16 +66,16 @@ class Batch:
             reason=self.reason,
         )
         mark.status, mark.method, mark.changed_at = status, method, timezone.now()
-        self.marks.append(mark)
+        self.marks[mark.member_id] = mark
         self.changes.append(change)
 
     def save(self) -> None:
         if not self.marks:
             return
-        if removed := [mark.pk for mark in self.marks if not mark.status]:
+        if removed := [mark.pk for mark in self.marks.values() if not mark.status]:
             Mark.objects.filter(pk__in=removed).delete()
         Mark.objects.bulk_create(
-            [mark for mark in self.marks if mark.status],
+            [mark for mark in self.marks.values() if mark.status],
             update_conflicts=True,
             unique_fields=["lesson", "member"],
             update_fields=["status", "method", "wait", "arrived_at", "changed_at", "new_face"],

@@ -11,10 +11,10 @@ from django.utils.translation import gettext as _
 from faceapp.accounts.models import User
 from faceapp.accounts.refusal import Refusal
 from faceapp.attendance import live
-from faceapp.attendance.models import Mark, Method, Status
+from faceapp.attendance.models import Method, Status
 from faceapp.attendance.services.ledger import Batch, lock
 from faceapp.audit import services as audit
-from faceapp.courses.models import Course, Lesson, Member
+from faceapp.courses.models import Course, Lesson
 from faceapp.courses.services import planning
 
 OPENS_EARLY = timedelta(hours=1)
@@ -87,8 +87,7 @@ def close_lesson(lesson: Lesson, by: User | None) -> int:
     batch = Batch(lesson, by)
     # With nobody marked the register was not taken. Excuses do not show otherwise: they come in advance.
     if lesson.marks.exclude(status=Status.EXCUSED).exists():
-        for member in Member.objects.expected_at(lesson).exclude(pk__in=lesson.marks.values("member")):
-            batch.set(Mark(lesson=lesson, member=member), Status.ABSENT, Method.CLOSING)
+        batch.set_the_rest(Status.ABSENT, Method.CLOSING)
     batch.save()
     audit.record("lesson.closed", actor=by, lesson=lesson.pk, absences=len(batch.marks))
     live.announce(lesson.pk)

@@ -5,13 +5,14 @@ from datetime import timedelta
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from faceapp.accounts.models import User
 from faceapp.accounts.refusal import Refusal
 from faceapp.attendance.models import Change, Mark, Method, Status
+from faceapp.attendance.roll import members_of
 from faceapp.attendance.services.ledger import Batch, lock, status_on_arrival
 from faceapp.attendance.services.lessons import open_lesson
 from faceapp.audit import services as audit
@@ -21,29 +22,20 @@ from faceapp.courses.models import Lesson, Member
 REGISTER_BEGINS_EARLY = timedelta(minutes=15)
 
 
-def members_of(lesson: Lesson) -> QuerySet[Member]:
-    """Those who are expected, and those who were marked before they left or changed group."""
-    expected = Member.objects.expected_at(lesson).values("pk")
-    marked = lesson.marks.values("member")
-    return Member.objects.filter(Q(pk__in=expected) | Q(pk__in=marked), course_id=lesson.course_id)
-
-
 @transaction.atomic
 def mark(lesson: Lesson, member: Member, status: Status, by: User, reason: str = "") -> Batch:
     """Set one student's status. No check-in changes it afterwards."""
     batch = Batch(lock(lesson), by, reason)
     if not members_of(batch.lesson).filter(pk=member.pk).exists():
         raise Refusal(_("%(name)s is not on this lesson's roster.") % {"name": member})
-    held = lesson.marks.filter(member=member).first() or Mark(lesson=lesson, member=member)
-    batch.set(held, status, Method.TEACHER)
+    batch.set(batch.mark_of(member), status, Method.TEACHER)
     return _save(batch, by, "mark.set", subject=member.student)
 
 
 @transaction.atomic
 def mark_the_rest(lesson: Lesson, status: Status, by: User) -> Batch:
     batch = Batch(lock(lesson), by)
-    for member in Member.objects.expected_at(batch.lesson).exclude(pk__in=lesson.marks.values("member")):
-        batch.set(Mark(lesson=lesson, member=member), status, Method.BULK)
+    batch.set_the_rest(status, Method.BULK)
     return _save(batch, by, "marks.set")
 
 
@@ -52,7 +44,7 @@ def confirm(lesson: Lesson, member_ids: Collection[int], by: User) -> Batch:
     """Accept waiting arrivals, each by its own time. The ids are those that the teacher saw."""
     batch = Batch(lock(lesson), by)
     for waiting in lesson.marks.filter(status=Status.WAITING, member__in=member_ids):
-        batch.set(waiting, status_on_arrival(batch.lesson, waiting.arrived_at), Method.CONFIRMED)
+        batch.set(waiting, status_on_arrival(batch.lesson, waiting), Method.CONFIRMED)
     return _save(batch, by, "marks.confirmed")
 
 
@@ -64,7 +56,7 @@ def mark_from_photo(lesson: Lesson, member_ids: Collection[int], by: User) -> Ba
     for member in Member.objects.expected_at(batch.lesson).filter(pk__in=member_ids):
         each = held.get(member.pk) or Mark(lesson=lesson, member=member)
         if each.is_replaceable or each.status == Status.WAITING:
-            batch.set(each, status_on_arrival(batch.lesson, each.arrived_at), Method.PHOTO)
+            batch.set(each, status_on_arrival(batch.lesson, each), Method.PHOTO)
     return _save(batch, by, "marks.from_photo")
 
 
@@ -92,7 +84,7 @@ def _save(batch: Batch, by: User, action: str, subject: User | None = None) -> B
     if batch.lesson.cancelled:
         raise Refusal(_("This lesson is cancelled."))
     if batch.marks:
-        if any(each.status not in (Status.EXCUSED, "") for each in batch.marks):
+        if any(each.status not in (Status.EXCUSED, "") for each in batch.marks.values()):
             _count_as_held(batch.lesson, by)
         batch.save()
         audit.record(action, actor=by, subject=subject, lesson=batch.lesson.pk, marks=len(batch.marks))

@@ -10,11 +10,10 @@ from django.utils.translation import gettext as _
 from faceapp.accounts.limits import Limit
 from faceapp.accounts.models import User
 from faceapp.accounts.refusal import Refusal
-from faceapp.attendance import codes, live
+from faceapp.attendance import codes, live, roll
 from faceapp.attendance.models import JoinRequest, Mark, Method, Ticket, Wait
-from faceapp.attendance.services.arrivals import arrive
-from faceapp.attendance.services.ledger import lock
-from faceapp.attendance.services.marking import members_of
+from faceapp.attendance.services import arrivals
+from faceapp.attendance.services.ledger import Batch, locking
 from faceapp.courses.models import Lesson
 
 LIFETIME = timedelta(minutes=5)
@@ -50,31 +49,33 @@ def unspent(browser: str) -> QuerySet[Ticket]:
 @transaction.atomic
 def spend(browser: str, student: User, has_face: bool) -> Mark | JoinRequest:
     """Turn this browser's latest ticket into the student's arrival, at the time of its first scan."""
-    latest = unspent(browser).select_related("lesson").order_by("scanned_at").last()
-    lesson = lock(latest.lesson) if latest else None
-    # Read again under the lock, so that one account spends them.
-    tickets = unspent(browser).filter(lesson=lesson)
-    first = tickets.order_by("scanned_at").first()
-    if lesson is None or first is None:
+    latest = unspent(browser).order_by("-scanned_at").values("lesson")[:1]
+    lesson = locking().filter(pk=latest).first()
+    # Read under the lock, so that one account spends them.
+    tickets = list(Ticket.objects.filter(browser=browser, lesson=lesson)) if lesson else []
+    oldest = timezone.now() - LIFETIME
+    scans = {
+        each.pk: each.scanned_at for each in tickets if not each.spent_by_id and each.scanned_at > oldest
+    }
+    if lesson is None or not scans:
         raise Refusal(_("That scan was used or is over five minutes old. Scan the code on the screen again."))
     if lesson.cancelled:
         raise Refusal(_("This lesson is cancelled."))
     if student.is_staff:
         raise Refusal(_("The room code is for students, and you are signed in as staff."))
-    tickets.update(spent_by=student)
+    Ticket.objects.filter(pk__in=scans).update(spent_by=student)
 
-    member = members_of(lesson).select_related("student").filter(student=student).first()
-    if member is None:
-        live.announce(lesson.pk)
-        asked, _new = lesson.join_requests.get_or_create(
-            student=student, defaults={"arrived_at": first.scanned_at}
-        )
-        return asked
-    return arrive(lesson, member, first.scanned_at, Method.CODE, _wait(lesson, student, browser, has_face))
+    at = min(scans.values())
+    if member := roll.member_of(lesson, student):
+        shared = any(each.spent_by_id not in (None, student.pk) for each in tickets)
+        wait = _wait(lesson, shared, has_face)
+        return arrivals.record(Batch(lesson, student), member, at, Method.CODE, wait)
+    live.announce(lesson.pk)
+    return lesson.join_requests.get_or_create(student=student, defaults={"arrived_at": at})[0]
 
 
-def _wait(lesson: Lesson, student: User, browser: str, has_face: bool) -> Wait | None:
-    if lesson.tickets.filter(browser=browser, spent_by__isnull=False).exclude(spent_by=student).exists():
+def _wait(lesson: Lesson, browser_is_shared: bool, has_face: bool) -> Wait | None:
+    if browser_is_shared:
         return Wait.SHARED_BROWSER
     if has_face:
         return Wait.FACE_CHECK

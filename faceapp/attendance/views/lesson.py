@@ -1,5 +1,6 @@
 """The teacher's live page, and opening and closing from it."""
 
+from collections import Counter
 from typing import Any
 
 from django.contrib import messages
@@ -23,7 +24,8 @@ def page(request: HttpRequest, lesson_id: int) -> HttpResponse:
     lesson = managed_lesson(signed_in(request), lesson_id)
     if "HX-Request" in request.headers:
         return changes(request, lesson)
-    return render(request, "attendance/lesson.html", _context(lesson))
+    context = _context(lesson)
+    return render(request, "attendance/lesson.html", context | {"rows": roll.rows(lesson)})
 
 
 def changes(request: HttpRequest, lesson: Lesson, done: Batch | None = None) -> HttpResponse:
@@ -31,18 +33,18 @@ def changes(request: HttpRequest, lesson: Lesson, done: Batch | None = None) -> 
     context = _context(lesson)
     if request.GET.get("roster") != context["roster"]:
         return HttpResponseClientRefresh()
-    changed = roll.changed_since(lesson, max(forms.ids(request.GET, "seen"), default=0))
-    context["rows"] = [row for row in context["rows"] if row.member_id in changed]
-    return render(request, "attendance/changes.html", context | {"done": done, "swap": True})
+    rows = roll.rows_changed_since(lesson, max(forms.ids(request.GET, "seen"), default=0))
+    context |= {"rows": rows, "done": done, "swap": True}
+    return render(request, "attendance/changes.html", context)
 
 
 def _context(lesson: Lesson) -> dict[str, Any]:
     # Read first: a change that slips in after it is then sent twice, not missed.
     seen = roll.last_change(lesson)
-    rows = roll.rows(lesson)
-    waiting = [row for row in rows if row.status == Status.WAITING]
+    statuses = roll.statuses(lesson)
+    waiting = roll.waiting_rows(lesson)
     can_open = lessons.can_open(lesson)
-    in_advance = not lesson.opened_at and any(row.status not in ("", Status.EXCUSED) for row in rows)
+    in_advance = not lesson.opened_at and any(each not in ("", Status.EXCUSED) for each in statuses.values())
     return {
         "lesson": lesson,
         "course": lesson.course,
@@ -51,9 +53,8 @@ def _context(lesson: Lesson) -> dict[str, Any]:
         "is_marked_in_advance": in_advance,
         # The page sends these two back. Another state gets new controls, and another roster a new page.
         "state": f"{lesson.is_open}-{bool(lesson.closed_at)}-{lesson.cancelled}-{can_open}-{in_advance}",
-        "roster": str(hash(frozenset(row.member_id for row in rows))),
-        "rows": rows,
-        "counts": roll.counts(rows),
+        "roster": str(hash(frozenset(statuses))),
+        "counts": Counter(status or "unmarked" for status in statuses.values()),
         "waiting": waiting,
         "waiting_ids": " ".join(str(row.member_id) for row in waiting),
         "latest": roll.latest_arrivals(lesson) if lesson.is_open else [],

@@ -99,11 +99,11 @@ def _hold(lesson: Lesson, members: list[Member], random: Random) -> None:
         mark = Mark(lesson=lesson, member=member)
         if random.random() >= chance:
             mark.arrived_at = lesson.starts_at + timedelta(minutes=min(random.expovariate(1 / 5), 45))
-            batch.set(mark, status_on_arrival(lesson, mark.arrived_at), Method.CODE)
+            batch.set(mark, status_on_arrival(lesson, mark), Method.CODE)
         elif random.random() < 0.2:
             batch.set(mark, Status.EXCUSED, Method.TEACHER)
         else:
             batch.set(mark, Status.ABSENT, Method.CLOSING)
-    for mark, change in zip(batch.marks, batch.changes, strict=True):
+    for mark, change in zip(batch.marks.values(), batch.changes, strict=True):
         mark.changed_at = change.at = mark.arrived_at or lesson.ends_at
     batch.save()

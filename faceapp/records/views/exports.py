@@ -12,7 +12,7 @@ from django.views.decorators.http import require_safe
 
 from faceapp.accounts.access import administrator, signed_in
 from faceapp.attendance.models import Status
-from faceapp.attendance.services.marking import members_of
+from faceapp.attendance.roll import members_of
 from faceapp.audit import services as audit
 from faceapp.courses.access import managed_course, managed_lesson
 from faceapp.courses.models import BY_NAME, Course, Member
