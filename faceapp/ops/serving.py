@@ -1,0 +1,64 @@
+"""What `adsum serve`, `demo` and `worker` run, until Ctrl-C or SIGTERM."""
+
+import os
+import sys
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+
+from django.db import connection
+
+from faceapp import environment
+from faceapp.checkin import availability
+from faceapp.ops import health, logs, ports, stack, startup, weights
+from faceapp.ops.processes import Child
+
+WORKER_SECONDS = 20
+
+
+def run_site(welcome: Callable[[], str]) -> None:
+    """`welcome` is called once the database is ready."""
+    os.umask(0o077)
+    logs.configure("serve")
+    with stack.until_stopped(), ExitStack() as running:
+        ports.require_free(environment.HOST, environment.PORT)
+        servers = running.enter_context(stack.embedded_servers())
+        startup.prepare()
+        web = running.enter_context(stack.web(environment.HOST, environment.PORT))
+        # A worker waits by itself for weights that are still to come.
+        workers = [running.enter_context(stack.worker()) for _ in range(environment.WORKERS)]
+        greeting = welcome()
+        connection.close()
+        shortage = weights.fetch_or_explain()
+        web.wait_until_ready()
+        if not shortage:
+            _wait_for_a_worker(workers[0])
+        _announce(greeting, shortage)
+        scheduler = running.enter_context(stack.scheduler())
+        stack.keep_alive([*servers, web, *workers, scheduler])
+
+
+def run_workers(count: int) -> None:
+    logs.configure("worker")
+    with stack.until_stopped(), ExitStack() as running:
+        health.require_database()
+        shortage = weights.fetch_or_explain()
+        workers = [running.enter_context(stack.worker()) for _ in range(count)]
+        _announce(f"Running face workers: {count}.", shortage)
+        stack.keep_alive(workers)
+
+
+def _announce(greeting: str, shortage: str) -> None:
+    for paragraph in filter(None, [greeting, shortage, "Press Ctrl-C to stop."]):
+        sys.stdout.write(f"\n{paragraph}\n")
+    sys.stdout.flush()
+
+
+def _wait_for_a_worker(worker: Child) -> None:
+    """So that whoever follows the greeting finds face check-in ready. The site starts either way."""
+    deadline = time.monotonic() + WORKER_SECONDS
+    while worker.is_running and time.monotonic() < deadline:
+        faces = availability.current()
+        if faces.workers or not faces.broker:
+            return
+        time.sleep(0.1)
