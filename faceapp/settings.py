@@ -138,7 +138,7 @@ EMAIL_TIMEOUT = 10
 # Signing in
 
 AUTH_USER_MODEL = "accounts.User"
-AUTHENTICATION_BACKENDS = ["faceapp.accounts.backends.PasswordBackend"]
+AUTHENTICATION_BACKENDS = ["faceapp.accounts.backends.SessionBackend"]
 PASSWORD_HASHERS = [
     "faceapp.accounts.hashers.Argon2Hasher",
     "django.contrib.auth.hashers.PBKDF2PasswordHasher",

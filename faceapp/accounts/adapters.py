@@ -8,8 +8,7 @@ from allauth.account.utils import perform_login
 from allauth.core.exceptions import ImmediateHttpResponse
 from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
 from django.contrib import messages
-from django.contrib.auth import authenticate
-from django.contrib.auth.hashers import check_password
+from django.contrib.auth.hashers import check_password, make_password
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy as _
@@ -31,7 +30,7 @@ RECLAIMED = _(
 class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
     error_messages = DefaultAccountAdapter.error_messages | {
         "username_password_mismatch": _("That name and password do not match. Check both and try again."),
-        "too_many_login_attempts": _("Too many tries. Try later, on another device, or sign in another way."),
+        "too_many_login_attempts": _("Too many tries. Wait a few minutes, or sign in another way."),
         "incorrect_code": _("That is not the right code."),
         "incorrect_password": _("That is not your password."),
     }
@@ -39,13 +38,19 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
     def is_open_for_signup(self, request: HttpRequest) -> bool:
         return False
 
-    def authenticate(self, request: HttpRequest, username: str, password: str) -> Any:
-        if not guesses.PASSWORDS.take(request, username):
+    def authenticate(self, request: HttpRequest, username: str, password: str) -> User | None:
+        # One person's number may be another's sign-in name, and must not keep them out.
+        people: list[User | None] = list(User.objects.known_as(username).filter(is_active=True))
+        tried = [each for each in people or [None] if guesses.PASSWORDS.take(request, username, each)]
+        if not tried:
             raise self.validation_error("too_many_login_attempts")
-        person = authenticate(request, username=username, password=password)
-        if person:
-            guesses.PASSWORDS.give_back(request, username)
-        return person
+        for person in tried:
+            if person is None:
+                make_password(password)  # An unknown name takes as long as a wrong password.
+            elif person.check_password(password):
+                guesses.PASSWORDS.give_back(request, username, person)
+                return person
+        return None
 
     def reauthenticate(self, user: User, password: str) -> bool:
         if not guesses.OWN_PASSWORD.take(user.pk):

@@ -1,8 +1,8 @@
 """Limits on sign-in tries that stop the guesser and spare the owner.
 
 Tries at one name are counted for the browser, then for its network, then for everyone. A classmate who
-guesses uses up only their own browser's share. A script that drops its cookies uses up its network's, but a
-browser from which the owner has signed in before is counted apart, and nobody else can spend its tries.
+guesses uses up only their own browser's share. A script that drops its cookies uses up its network's, but
+browsers from which the owner has signed in before are counted apart, and nobody else can spend their tries.
 Nothing is counted by network alone, since a whole campus may share one address.
 """
 
@@ -33,26 +33,31 @@ class Tries:
     everyone: int
 
     @transaction.atomic
-    def take(self, request: HttpRequest, login: str) -> bool:
-        if all(limit.take(who) for limit, who in self._shares(request, login)):
+    def take(self, request: HttpRequest, login: str, person: User | None) -> bool:
+        """Count a try at the person whom the typed name finds, or at the name alone if it finds nobody."""
+        if all(limit.take(who) for limit, who in self._shares(request, login, person)):
             return True
         transaction.set_rollback(True)
         return False
 
-    def give_back(self, request: HttpRequest, login: str) -> None:
-        for limit, who in self._shares(request, login):
+    def give_back(self, request: HttpRequest, login: str, person: User) -> None:
+        for limit, who in self._shares(request, login, person):
             limit.give_back(who)
 
-    def _shares(self, request: HttpRequest, login: str) -> list[tuple[Limit, str]]:
-        login = login.upper().lower()  # Every spelling that finds an account counts as one.
-        own = Limit(self.name, self.browser, timedelta(minutes=15))
-        browser, marks = _known(request)
-        if marks and any(_digest(person.pk) in marks for person in User.objects.known_as(login)):
-            return [(own, _digest("known", browser, login))]
+    def _shares(self, request: HttpRequest, login: str, person: User | None) -> list[tuple[Limit, str]]:
+        # Every spelling that finds an account counts as one.
+        target = login.upper().lower(), person and person.pk
+        browser = Limit(self.name, self.browser, timedelta(minutes=15))
+        network = Limit(self.name, self.network, timedelta(hours=1))
+        everyone = Limit(self.name, self.everyone, timedelta(hours=1))
+        name, marks = _known(request)
+        if person and _digest(person.uuid) in marks:
+            # Whoever once held the account may have made any number of browsers known.
+            return [(browser, _digest("known", name, target)), (everyone, _digest("all known", target))]
         return [
-            (own, _digest("browser", request.META.get("CSRF_COOKIE"), login)),
-            (Limit(self.name, self.network, timedelta(hours=1)), _digest(_network(request), login)),
-            (Limit(self.name, self.everyone, timedelta(hours=1)), _digest(login)),
+            (browser, _digest("browser", request.META.get("CSRF_COOKIE"), target)),
+            (network, _digest(_network(request), target)),
+            (everyone, _digest(target)),
         ]
 
 
@@ -63,7 +68,7 @@ OWN_PASSWORD = Limit("own password", tries=10, period=timedelta(minutes=15))
 
 def remember_browser(request: HttpRequest, response: HttpResponse, person: User) -> None:
     browser, marks = _known(request)
-    marks = list(dict.fromkeys([_digest(person.pk), *marks]))[:PEOPLE_A_BROWSER]
+    marks = list(dict.fromkeys([_digest(person.uuid), *marks]))[:PEOPLE_A_BROWSER]
     cookies.keep(response, COOKIE, ".".join([browser, *marks]), COOKIE_AGE)
 
 

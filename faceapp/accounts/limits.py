@@ -2,39 +2,49 @@
 
 from dataclasses import dataclass
 from datetime import timedelta
+from math import ceil
 
-from django.db import transaction
+from django.db import connection
 from django.db.models import F
 from django.utils import timezone
 
 from faceapp.accounts.models import Tally
 
+# One statement, so that parallel tries all count. The ORM cannot put a condition on an upsert.
+TAKE = """
+    INSERT INTO accounts_tally AS tally (key, ends_at) VALUES (%(key)s, %(now)s + %(step)s)
+    ON CONFLICT (key) DO UPDATE SET ends_at = greatest(tally.ends_at, %(now)s) + %(step)s
+    WHERE tally.ends_at + %(step)s <= %(now)s + %(period)s
+"""
+
 
 @dataclass(frozen=True)
 class Limit:
+    """So many tries at once. Spent ones come back one by one, all of them within the period."""
+
     name: str
     tries: int
     period: timedelta
 
-    @transaction.atomic
     def take(self, who: object) -> bool:
         """Count one try, or answer False when none is left. Take before trying, so parallel guesses count."""
-        now = timezone.now()
-        tally, _ = Tally.objects.select_for_update().get_or_create(
-            key=f"{self.name}:{who}", defaults={"ends_at": now + self.period}
-        )
-        if tally.ends_at <= now:
-            tally.count, tally.ends_at = 0, now + self.period
-        if tally.count >= self.tries:
-            return False
-        tally.count += 1
-        tally.save()
-        return True
+        values = {"key": self._key(who), "now": timezone.now(), "step": self._step, "period": self.period}
+        with connection.cursor() as cursor:
+            cursor.execute(TAKE, values)  # type: ignore[arg-type]
+            return bool(cursor.rowcount)
 
     def left(self, who: object) -> int:
-        tally = Tally.objects.filter(key=f"{self.name}:{who}", ends_at__gt=timezone.now()).first()
-        return self.tries - (tally.count if tally else 0)
+        now = timezone.now()
+        tally = Tally.objects.filter(key=self._key(who), ends_at__gt=now).first()
+        return max(self.tries - ceil((tally.ends_at - now) / self._step), 0) if tally else self.tries
 
     def give_back(self, who: object) -> None:
         """Uncount a try that turned out to be right."""
-        Tally.objects.filter(key=f"{self.name}:{who}", count__gt=0).update(count=F("count") - 1)
+        Tally.objects.filter(key=self._key(who)).update(ends_at=F("ends_at") - self._step)
+
+    @property
+    def _step(self) -> timedelta:
+        return self.period // self.tries
+
+    def _key(self, who: object) -> str:
+        return f"{self.name}:{who}"

@@ -4,8 +4,6 @@ from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 from django.utils.cache import add_never_cache_headers
 
-from faceapp.accounts.models import School
-
 Handler = Callable[[HttpRequest], HttpResponse]
 
 
@@ -24,8 +22,8 @@ def private_pages(get_response: Handler) -> Handler:
 def school_time(get_response: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponse:
         # The health check has to answer while the database is down.
-        signed_in = request.path != "/healthz" and request.user.is_authenticated
-        with timezone.override(School.current().time_zone if signed_in else None):
+        zone = None if request.path == "/healthz" else getattr(request.user, "school_time_zone", None)
+        with timezone.override(zone):
             return get_response(request)
 
     return middleware

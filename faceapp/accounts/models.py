@@ -129,10 +129,9 @@ class School(models.Model):
 
 
 class Tally(models.Model):
-    """How often something limited was tried in its current period."""
+    """The spent tries of something limited, kept as the time by which they will all have come back."""
 
     key = models.CharField(max_length=200, primary_key=True)
-    count = models.PositiveIntegerField(default=0)
     ends_at = models.DateTimeField()
 
     def __str__(self) -> str:

@@ -4,7 +4,7 @@ import pytest
 import time_machine
 from django.contrib.auth.hashers import check_password, make_password
 from django.db import connection
-from django.test import Client
+from django.test import Client, RequestFactory
 from django.urls import reverse
 from django.utils import timezone
 
@@ -91,6 +91,43 @@ def test_dropping_cookies_or_changing_network_earns_only_so_many_guesses(few_tri
         sign_in(new_browser(f"192.0.2.{host}"), outsider.email, "wrong")
     assert not gets_in(new_browser("192.0.2.99"), outsider)
     assert gets_in(own, outsider)
+
+
+def test_a_networks_tries_come_back_one_by_one(outsider):
+    request = RequestFactory().post("/")
+    with time_machine.travel(timezone.now(), tick=False) as clock:
+        for browser in range(guesses.PASSWORDS.network):
+            request.META["CSRF_COOKIE"] = browser
+            assert guesses.PASSWORDS.take(request, outsider.email, outsider)
+        assert not gets_in(new_browser(), outsider)
+        clock.shift(timedelta(seconds=36))
+        assert gets_in(new_browser(), outsider)
+        sign_in(new_browser(), outsider.email, "wrong")
+        assert not gets_in(new_browser(), outsider)
+
+
+def known_browser(person):
+    browser = new_browser()
+    sign_in(browser, person.email)
+    browser.post(reverse("account_logout"))
+    return browser
+
+
+def test_a_number_that_copies_someones_name_earns_no_guesses_at_them(few_tries, teacher):
+    copier = make_user("Eve", student_id=teacher.username)
+    teacher.set_password(NEW)
+    teacher.save()
+    for browser in [known_browser(copier) for _ in range(4)]:
+        sign_in(browser, teacher.username, "wrong")
+    sign_in(browser, teacher.username, NEW)
+    assert who(browser) is None
+
+
+def test_browsers_made_known_before_a_reset_earn_only_so_many_guesses(few_tries, outsider):
+    for browser in [known_browser(outsider) for _ in range(6)]:
+        sign_in(browser, outsider.email, "wrong")
+    assert not gets_in(browser, outsider)
+    assert gets_in(new_browser(), outsider)
 
 
 def test_signing_in_as_oneself_earns_no_guesses_at_a_classmate(few_tries, student, classmate):

@@ -2,7 +2,8 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.urls import reverse
 
-from faceapp.accounts.services import invitations
+from faceapp.accounts.refusal import Refusal
+from faceapp.accounts.services import invitations, resets
 from faceapp.audit.models import Event
 from faceapp.faces.models import Template
 from faceapp.faces.services.permits import permit
@@ -35,6 +36,13 @@ def test_a_reset_ends_sessions_password_and_face_consent_and_is_audited(student,
     new = new_browser()
     new.post(slip.url, {"password": NEW})
     assert who(new) == student
+
+
+def test_a_password_change_under_way_does_not_undo_a_reset(student, administrator):
+    slip = resets.reset(student, administrator)
+    with pytest.raises(Refusal, match="reset just now"):
+        resets.change_password(student, NEW)
+    assert invitations.invited(slip.code) == student
 
 
 def test_a_teacher_cannot_reset_anyone(student, teacher):

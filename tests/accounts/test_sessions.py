@@ -68,7 +68,8 @@ def test_a_visitors_socket_has_no_person(db):
 
 
 def test_what_has_expired_is_forgotten(student, teacher):
-    sign_in(new_browser(), student.email)
+    sign_in(new_browser(), student.email, "wrong")
+    client_of(student)
     invitations.invite([make_newcomer()], teacher)
     tasks.forget_expired()
     assert all(model.objects.exists() for model in (Session, Invitation, Tally))

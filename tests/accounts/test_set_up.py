@@ -39,6 +39,7 @@ def test_a_wrong_or_old_link_opens_nothing(db):
 
 
 def test_a_demo_link_signs_in_only_its_person_until_their_password_changes(student, teacher):
+    User.objects.update(password=student.password)
     link, browser = links.sign_in_link(student), Client()
     assert browser.get(link.replace(f"/{student.pk}/", f"/{teacher.pk}/")).status_code == 404
     browser.get(link)

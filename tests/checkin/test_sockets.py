@@ -6,6 +6,7 @@ from contextlib import suppress
 from random import Random
 
 import pytest
+from django.db.models import F
 from django.urls import reverse
 from PIL import Image
 from websockets.exceptions import ConnectionClosed, InvalidStatus
@@ -187,7 +188,7 @@ def test_an_account_has_one_socket_and_so_many_attempts(check_in):
         with check_in() as second:
             assert hear(second)["reason"] == "busy"
 
-    Tally.objects.update(count=StudentConsumer.attempts.tries)
+    Tally.objects.update(ends_at=F("ends_at") + StudentConsumer.attempts.period)
     with check_in() as socket:
         assert hear(socket)["reason"] == "too_many"
 

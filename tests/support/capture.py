@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from random import Random
 
 from django.conf import settings
-from django.db.models import F
 from websockets.sync.client import connect
 
 from faceapp.accounts.models import Tally
@@ -106,7 +105,8 @@ def get_through(one_try):
         if ending["reason"] not in list(Advice):
             break
         # Tests count the failures that they bring about, and this is none of them.
-        Tally.objects.filter(key__startswith=FAILURES.name, count__gt=0).update(count=F("count") - 1)
+        for tally in Tally.objects.filter(key__startswith=FAILURES.name):
+            FAILURES.give_back(tally.key.partition(":")[2])
     return ending
 
 

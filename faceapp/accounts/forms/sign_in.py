@@ -28,10 +28,10 @@ class RequestCodeForm(forms.Form):
 
     def clean_email(self) -> str:
         address: str = self.cleaned_data["email"].lower()
-        if not guesses.CODES.take(context.request, address):
-            raise forms.ValidationError(_("That was too many codes. Wait a while, or sign in another way."))
         # allauth's view reads this. It shows the same next page whether or not the address is known.
         self._user = User.objects.filter(email=address, is_active=True).first()
+        if not guesses.CODES.take(context.request, address, self._user):
+            raise forms.ValidationError(_("Too many codes. Wait five minutes, or sign in another way."))
         if self._user is None:
             mail.seem_to_send_a_code()
         return address

@@ -84,7 +84,6 @@ class Migration(migrations.Migration):
             name="Tally",
             fields=[
                 ("key", models.CharField(max_length=200, primary_key=True, serialize=False)),
-                ("count", models.PositiveIntegerField(default=0)),
                 ("ends_at", models.DateTimeField()),
             ],
         ),

@@ -16,7 +16,7 @@ from django.utils.translation import gettext as _
 
 from faceapp.accounts.models import Invitation, User
 from faceapp.accounts.refusal import Refusal
-from faceapp.audit.services import record
+from faceapp.audit import services as audit
 
 LIFETIME = timedelta(days=14)
 # Sixteen of these make 78 bits, too many to guess. None looks like another on paper.
@@ -48,7 +48,7 @@ def invite(people: Iterable[User], by: User) -> list[Slip]:
     students = [person for person in locked.order_by("family_name", "given_name") if needs_invitation(person)]
     if not students:
         raise Refusal(_("None of these students needs an invitation."))
-    record("account.invited", actor=by, people=[person.pk for person in students])
+    audit.record("account.invited", actor=by, people=[person.pk for person in students])
     return issue(students, from_teacher=not by.is_administrator)
 
 
@@ -88,7 +88,7 @@ def accept(code: str, password: str) -> User:
         person.password, person.password_is_from_teacher = hashed, person.invitation.is_from_teacher
         person.save(update_fields=["password", "password_is_from_teacher"])
         person.invitation.delete()
-        record("account.invitation_accepted", actor=person, subject=person)
+        audit.record("account.invitation_accepted", actor=person, subject=person)
     return person
 
 

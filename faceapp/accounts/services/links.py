@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from faceapp.accounts.models import Role, School, User
 from faceapp.accounts.refusal import Refusal
 from faceapp.accounts.services import names
-from faceapp.audit.services import record
+from faceapp.audit import services as audit
 
 
 def first_administrator_link() -> str | None:
@@ -35,19 +35,23 @@ def set_up(administrator: User, password: str, school: School) -> User:
     administrator.set_password(password)
     names.assign([administrator])
     administrator.save()
-    record("school.set_up", actor=administrator, subject=administrator)
+    audit.record("school.set_up", actor=administrator, subject=administrator)
     return administrator
 
 
 def sign_in_link(person: User) -> str:
     """Signs the person in with one click, until their password changes. For the demo."""
-    token = _tokens(person.get_session_auth_hash())[0]
+    token = _tokens(_entering(person))[0]
     return settings.SITE_URL + reverse("accounts:enter", args=[person.pk, token])
 
 
 def owner_of(person_id: int, token: str) -> User | None:
     person = User.objects.filter(pk=person_id, is_active=True).first()
-    return person if person and _is_good(token, person.get_session_auth_hash()) else None
+    return person if person and _is_good(token, _entering(person)) else None
+
+
+def _entering(person: User) -> str:
+    return f"{person.uuid} {person.get_session_auth_hash()}"
 
 
 def _has_administrator() -> bool:

@@ -11,7 +11,7 @@ from faceapp.accounts import mail, sockets
 from faceapp.accounts.models import Role, School, User
 from faceapp.accounts.refusal import Refusal
 from faceapp.accounts.services import invitations, names, resets
-from faceapp.audit.services import record
+from faceapp.audit import services as audit
 
 
 @transaction.atomic
@@ -20,7 +20,7 @@ def add_staff(person: User, by: User) -> invitations.Slip:
     person.set_unusable_password()
     names.assign([person])
     person.save()
-    record("account.created", actor=by, subject=person, role=person.role)
+    audit.record("account.created", actor=by, subject=person, role=person.role)
     [slip] = invitations.issue([person])
     mail.notify(person.email, "invitation", slip=slip, by=by, school=School.current())
     return slip
@@ -53,7 +53,7 @@ def change(person: User, changes: Mapping[str, Any], by: User) -> invitations.Sl
         setattr(person, name, value)
     person.save(update_fields=list(changes))
     flags = {name: changes[name] for name in ("role", "is_adult", "is_active") if name in changes}
-    record("account.changed", actor=by, subject=person, fields=list(changes), **flags)
+    audit.record("account.changed", actor=by, subject=person, fields=list(changes), **flags)
     sockets.recheck(person.pk)
     return invitations.issue([person], resets.LIFETIME)[0] if is_reset and person.is_active else None
 
@@ -68,4 +68,6 @@ def keep_an_administrator(besides: User) -> None:
 @transaction.atomic
 def change_school(school: School, by: User) -> None:
     school.save()
-    record("school.changed", actor=by, time_zone=school.time_zone, everyone_is_adult=school.everyone_is_adult)
+    audit.record(
+        "school.changed", actor=by, time_zone=school.time_zone, everyone_is_adult=school.everyone_is_adult
+    )

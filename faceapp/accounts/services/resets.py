@@ -13,7 +13,7 @@ from faceapp.accounts import mail, sockets
 from faceapp.accounts.models import Invitation, User
 from faceapp.accounts.refusal import Refusal
 from faceapp.accounts.services import invitations
-from faceapp.audit.services import record
+from faceapp.audit import services as audit
 
 LIFETIME = timedelta(days=2)
 
@@ -35,7 +35,7 @@ def hand_over(person: User, by: User | None) -> None:
     """Someone else may be about to hold the account, so nothing that its owner set up may stay in force."""
     if person.is_in_use:
         mail.notify(person.email, "reset", person=person, by=by)
-    record("account.reset", actor=by, subject=person)
+    audit.record("account.reset", actor=by, subject=person)
     _end_face_consent(person, by)
     end_access(person)
 
@@ -55,15 +55,18 @@ def reclaim(person: User) -> bool:
         return False
     _end_password(person)
     _end_face_consent(person, by=person)
-    record("account.reclaimed", actor=person, subject=person)
+    audit.record("account.reclaimed", actor=person, subject=person)
     return True
 
 
 @transaction.atomic
 def change_password(person: User, password: str) -> None:
+    as_signed_in = User.objects.filter(pk=person.pk, password=person.password)
     person.set_password(password)
-    person.save(update_fields=["password"])
-    record("account.password_changed", actor=person, subject=person)
+    # A reset that came during this request has to win.
+    if not as_signed_in.update(password=person.password):
+        raise Refusal(_("Your account was reset just now, so this password was not saved."))
+    audit.record("account.password_changed", actor=person, subject=person)
     sockets.recheck(person.pk)
 
 

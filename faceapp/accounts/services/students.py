@@ -14,7 +14,7 @@ from django.utils.translation import gettext as _
 from faceapp.accounts.models import User
 from faceapp.accounts.refusal import Refusal
 from faceapp.accounts.services import names
-from faceapp.audit.services import record
+from faceapp.audit import services as audit
 
 WAYS_IN = ("student_id", "email")
 FIELDS = (*WAYS_IN, "given_name", "family_name")
@@ -107,7 +107,7 @@ def _create(people: list[User], by: User) -> None:
     for person in people:
         person.password = _no_password()
     User.objects.bulk_create(people, batch_size=2000)
-    record("account.created", actor=by, people=[person.pk for person in people])
+    audit.record("account.created", actor=by, people=[person.pk for person in people])
 
 
 def _update(matches: list[Match], by: User) -> None:
@@ -131,7 +131,7 @@ def _update(matches: list[Match], by: User) -> None:
         unique_fields=["id"],
         update_fields=[*FIELDS, "password"],
     )
-    record("account.changed", actor=by, people=list(people))
+    audit.record("account.changed", actor=by, people=list(people))
 
 
 def _no_password() -> str:

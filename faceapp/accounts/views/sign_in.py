@@ -39,11 +39,10 @@ def request_code(request: HttpRequest) -> Any:
 @login_not_required
 @require_POST
 def to_provider(request: HttpRequest, provider_id: str) -> Any:
-    if not ways_in()["provider"]:
-        raise Http404
-    sessions.note_choice(request)
     try:
-        return openid_connect.login(request, provider_id)
+        response = openid_connect.login(request, provider_id)
     except OSError:
         messages.error(request, _("The sign-in service does not answer. Try again, or sign in another way."))
         return redirect("account_login")
+    sessions.note_choice(request)
+    return response
