@@ -1,18 +1,16 @@
 from __future__ import annotations
 
-from collections.abc import Collection
 from datetime import datetime, timedelta
-from typing import Any
 
 from django.contrib.postgres.fields import ArrayField
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
-from django.db.models import Func, Q
+from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from pgvector.django import VectorField
 
-from faceapp.accounts.models import School, User
+from faceapp.accounts.models import User
 from faceapp.courses.models import Lesson
 
 
@@ -140,49 +138,6 @@ class ConsentQuerySet(models.QuerySet["Consent"]):
 
     def own(self) -> ConsentQuerySet:
         return self.filter(guardian=None)
-
-    def allowing(self, uses: Collection[str]) -> ConsentQuerySet:
-        """People's own consents under which a face may be analysed now, for at least one of these uses."""
-        policy = Policy.current()
-        if not policy.enabled or policy.notice is None:
-            return self.none()
-        edition, expiry = policy.notice.edition, policy.expiry
-        agreed = self.live().filter(notice__edition=edition, given_at__gt=expiry)
-        everyone_is_adult = School.current().everyone_is_adult
-        allowed = Q(pk__in=[])
-        for use in uses:
-            backed = (
-                Q()
-                if everyone_is_adult
-                else Q(person__is_adult=True) | Q(_GuardiansAllow(edition, expiry, use))
-            )
-            allowed |= Q(uses__contains=[use]) & backed
-        return agreed.own().filter(allowed, person__is_active=True)
-
-
-class _GuardiansAllow(Func):
-    """One guardian agreed to this edition in time, and none left the use out or objects.
-
-    In SQL, since each check-in asks it many times and the ORM is slow to build such subqueries.
-    """
-
-    template = """(
-        SELECT bool_or(notice.edition = %%s AND answer.given_at > %%s)
-            AND bool_and(%%s = ANY(answer.uses))
-            AND bool_and(guardian.objected_at IS NULL)
-        FROM faces_guardian guardian
-        LEFT JOIN faces_consent answer ON answer.guardian_id = guardian.id AND answer.ended_at IS NULL
-        LEFT JOIN faces_notice notice ON notice.id = answer.notice_id
-        WHERE guardian.child_id = %(expressions)s
-    ) IS TRUE"""
-
-    def __init__(self, edition: int, given_after: datetime, use: str) -> None:
-        super().__init__("person", output_field=models.BooleanField())
-        self.terms = (edition, given_after, str(use))
-
-    def as_sql(self, *args: Any, **kwargs: Any) -> tuple[str, Any]:
-        sql, params = super().as_sql(*args, **kwargs)
-        return sql, (*self.terms, *params)
 
 
 class Consent(models.Model):

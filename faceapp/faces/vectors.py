@@ -1,36 +1,38 @@
 """Reading templates out of pgvector."""
 
+from collections.abc import Iterable
+
 import numpy as np
-from django.contrib.postgres.expressions import ArraySubquery
-from django.db.models import BinaryField, Func, OuterRef
+from django.db import connection
 
 from faceapp.faces import pack
-from faceapp.faces.models import Addition, ConsentQuerySet
 from faceapp.faces.services.permits import Permit
 from faceapp.vision.geometry import Vector
 from faceapp.vision.templates import Template
 
+# In pgvector's wire format, since a class's vectors take many times longer to parse as text.
+_VECTORS = """
+SELECT person_id, vector_send(vector), (
+    SELECT array_agg(vector_send(vector) ORDER BY id) FROM faces_addition WHERE template_id = template.id
+)
+FROM faces_template template
+WHERE person_id = ANY(%s::bigint[]) AND model_id = %s
+"""
 
-def load(consents: ConsentQuerySet, use: str | None) -> dict[Permit, Template]:
-    """The templates that these consents cover, of the current pack only."""
-    additions = Addition.objects.filter(template=OuterRef("person__template")).order_by("pk")
-    rows = consents.filter(person__template__model_id=pack.current().model_id).values_list(
-        "person",
-        "pk",
-        _binary("person__template__vector"),
-        ArraySubquery(additions.values_list(_binary("vector"))),
-    )
+
+def load(permits: Iterable[Permit]) -> dict[Permit, Template]:
+    """The templates that these permits cover, of the current pack only."""
+    of_person = {permit.person_id: permit for permit in permits}
+    with connection.cursor() as cursor:
+        cursor.execute(_VECTORS, [list(of_person), pack.current().model_id])
+        rows = cursor.fetchall()
+    enrolled = _parse([vector for _, vector, _ in rows]) if rows else []
     return {
-        Permit(person_id, consent_id, use): Template(_parse(enrolled), tuple(map(_parse, added)))
-        for person_id, consent_id, enrolled, added in rows
+        of_person[person_id]: Template(vector, tuple(_parse(added)) if added else ())
+        for (person_id, _, added), vector in zip(rows, enrolled, strict=True)
     }
 
 
-def _binary(column: str) -> Func:
-    """A class's vectors take many times longer to parse as text."""
-    return Func(column, function="vector_send", output_field=BinaryField())
-
-
-def _parse(binary: bytes) -> Vector:
-    """pgvector's wire format: four bytes of header, then big-endian floats."""
-    return np.frombuffer(binary, ">f4", offset=4).astype(np.float32)
+def _parse(vectors: list[bytes]) -> Vector:
+    """A row for each. The wire format is four bytes of header, then big-endian floats."""
+    return np.frombuffer(b"".join(vectors), ">f4").reshape(len(vectors), -1)[:, 1:].astype(np.float32)

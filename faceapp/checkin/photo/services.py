@@ -21,9 +21,8 @@ from faceapp.attendance.services import marking
 from faceapp.audit import services as audit
 from faceapp.checkin import availability, jobs
 from faceapp.checkin.photo import work
-from faceapp.courses.models import Lesson, Member
-from faceapp.faces.models import Use
-from faceapp.faces.services import permits
+from faceapp.courses.models import Lesson
+from faceapp.faces.services import permits, recognition
 
 TOKEN_LIFETIME = timedelta(minutes=30)
 
@@ -57,9 +56,8 @@ class Tile:
 
 def agreed(lesson: Lesson) -> list[User]:
     """The members whose faces may be left in."""
-    students = Member.objects.expected_at(lesson).values("student")
-    consents = permits.enrolled(Use.IDENTIFY).filter(person__in=students)
-    return list(User.objects.listed().filter(pk__in=consents.values("person")))
+    students = [permit.person_id for permit in recognition.identifiable(lesson)]
+    return list(User.objects.listed().filter(pk__in=students))
 
 
 def find_faces(photos: list[Photo]) -> list[Tile]:

@@ -1,15 +1,16 @@
 """One face on two accounts, among those who agreed to identification."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 
 from django.db import transaction
-from django.db.models import Case, FloatField, When
+from django.db.models import Case, FloatField, Q, When
 from pgvector.django import MaxInnerProduct
 
 from faceapp.accounts.models import User
 from faceapp.audit import services as audit
 from faceapp.faces import pack
-from faceapp.faces.models import Duplicate, Template, Use
+from faceapp.faces.models import Consent, Duplicate, Template, Use
 from faceapp.faces.services import permits
 from faceapp.faces.services.permits import Permit
 
@@ -23,17 +24,21 @@ def flag(person: User) -> None:
     own = template and permits.permit(person, Use.IDENTIFY)
     if template is None or not own:
         return
-    agreed = permits.enrolled(Use.IDENTIFY).values("person")
-    # The conditions may be tested in any order, and pgvector refuses vectors of different lengths.
-    same_model = When(model_id=template.model_id, then=MaxInnerProduct("vector", template.vector))
-    alike = (
-        Template.objects.alias(distance=Case(same_model, output_field=FloatField()))
-        .filter(distance__lte=-pack.current().thresholds.verify, person__in=agreed)
-        .exclude(pk=template.pk)
+    for theirs in permits.recognisable(_alike(template), Use.IDENTIFY)[:MOST_FLAGS]:
+        _flag_pair(own, theirs)
+
+
+def _alike(template: Template) -> Iterable[int]:
+    # A filter's conditions are tested in any order. Inside a CASE, nobody who left identification out is
+    # compared, nor a vector of another length, which pgvector would refuse.
+    comparable = Q(uses__contains=[Use.IDENTIFY], person__template__model_id=template.model_id)
+    distance = When(comparable, then=MaxInnerProduct("person__template__vector", template.vector))
+    others = Consent.objects.live().own().exclude(person=template.person_id)
+    return (
+        others.alias(distance=Case(distance, output_field=FloatField()))
+        .filter(distance__lte=-pack.current().thresholds.verify)
+        .values_list("person", flat=True)
     )
-    for other in alike.select_related("person").only("person")[:MOST_FLAGS]:
-        if theirs := permits.permit(other.person, Use.IDENTIFY):
-            _flag_pair(own, theirs)
 
 
 def _flag_pair(one: Permit, other: Permit) -> None:

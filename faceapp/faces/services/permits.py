@@ -1,6 +1,6 @@
 """Whether a face may be analysed, asked when an attempt starts and again when its result is written."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import NamedTuple
@@ -10,8 +10,8 @@ from django.utils.translation import gettext as _
 
 from faceapp.accounts.models import User
 from faceapp.accounts.refusal import Refusal
-from faceapp.faces import pack
-from faceapp.faces.models import MAIN_USES, Consent, ConsentQuerySet, Use
+from faceapp.faces import pack, rule
+from faceapp.faces.models import MAIN_USES, Consent, Use
 
 
 class ConsentEnded(Refusal):
@@ -34,12 +34,12 @@ _held: ContextVar[tuple[Permit, ...]] = ContextVar("held permits", default=())
 
 
 def permit(person: User, use: Use | None = None) -> Permit | None:
-    consent_id = _allowing(use).filter(person=person).values_list("pk", flat=True).first()
+    consent_id = _consent_id(person.pk, use)
     return Permit(person.pk, consent_id, use.value if use else None) if consent_id else None
 
 
 def holds(permit: Permit) -> bool:
-    return _allowing(permit.use).filter(pk=permit.consent_id, person=permit.person_id).exists()
+    return _consent_id(permit.person_id, permit.use) == permit.consent_id
 
 
 @contextmanager
@@ -60,15 +60,17 @@ def held(permit: Permit) -> Iterator[None]:
             _held.reset(outside)
 
 
-def enrolled(use: Use) -> ConsentQuerySet:
-    """The consents of those who can be recognised for this use now."""
-    model_id = pack.model_id()
-    return _allowing(use).filter(person__template__model_id=model_id) if model_id else Consent.objects.none()
-
-
 def has_face(person: User, use: Use) -> bool:
-    return enrolled(use).filter(person=person).exists()
+    return bool(recognisable([person.pk], use))
 
 
-def _allowing(use: str | None) -> ConsentQuerySet:
-    return Consent.objects.allowing([use] if use else MAIN_USES)
+def recognisable(people: Iterable[int], use: Use) -> list[Permit]:
+    """The permits of those among these people who allow this use, and have a template of the site's pack."""
+    model_id, name = pack.model_id(), use.value
+    allowances = rule.allowances(people, use) if model_id else []
+    return [Permit(each.person_id, each.consent_id, name) for each in allowances if each.model_id == model_id]
+
+
+def _consent_id(person_id: int, use: str | None) -> int | None:
+    uses = [use] if use else MAIN_USES
+    return next((found.consent_id for each in uses for found in rule.allowances([person_id], each)), None)

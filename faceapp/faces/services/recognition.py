@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
-from django.db.models import Subquery
+from django.db.models import F
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from faceapp.courses.models import Lesson, Member
 from faceapp.faces import pack, vectors
-from faceapp.faces.models import Consent, FaceUse, Purpose, Template, Use
+from faceapp.faces.models import FaceUse, Purpose, Template, Use
 from faceapp.faces.services import permits
 from faceapp.faces.services.permits import ConsentEnded, Permit
 from faceapp.vision import matching, templates
@@ -38,26 +38,28 @@ def gallery(lesson: Lesson) -> Identifier[Permit]:
 
     It is read afresh for each attempt or photo, so no worker has a copy for a withdrawal to miss.
     """
-    students = Member.objects.expected_at(lesson).values("student")
-    consents = Consent.objects.allowing([Use.IDENTIFY]).filter(person__in=students)
-    return Identifier(vectors.load(consents, Use.IDENTIFY.value), pack.current().thresholds)
+    return Identifier(vectors.load(identifiable(lesson)), pack.current().thresholds)
+
+
+def identifiable(lesson: Lesson) -> list[Permit]:
+    students = Member.objects.expected_at(lesson).values_list("student", flat=True)
+    return permits.recognisable(students, Use.IDENTIFY)
 
 
 def record_use(permit: Permit, purpose: Purpose, lesson: Lesson, *, matched: bool = True) -> bool:
     """List a use on the person's own page, and answer whether it is the first match since the enrolment."""
     with permits.held(permit):
-        template = Template.objects.filter(person=permit.person_id)
         # A match in a class photo is only a suggestion, so the first check-in is still to come.
         check_ins = FaceUse.objects.filter(
             person=permit.person_id,
             purpose__in=[Purpose.OWN_DEVICE, Purpose.KIOSK],
             matched=True,
-            at__gte=Subquery(template.values("enrolled_at")),
+            at__gte=F("person__template__enrolled_at"),
         )
         first = matched and not check_ins.exists()
         FaceUse.objects.create(person_id=permit.person_id, purpose=purpose, lesson=lesson, matched=matched)
         if matched:
-            template.update(matched_at=timezone.now())
+            Template.objects.filter(person=permit.person_id).update(matched_at=timezone.now())
         return first
 
 
@@ -76,7 +78,7 @@ def adapt(permit: Permit, probe: Vector) -> None:
 
 
 def _template(permit: Permit) -> templates.Template:
-    own = vectors.load(Consent.objects.filter(pk=permit.consent_id), permit.use)
+    own = vectors.load([permit])
     if not own:
         raise ConsentEnded(_("Your face is not set up for check-in. Set it up again under “My data”."))
     return own[permit]
