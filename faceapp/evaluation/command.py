@@ -20,15 +20,13 @@ class FileCommand(BaseCommand):
 
     requires_system_checks = []
     suppressed_base_arguments = {
-        *(
-            "--force-color",
-            "--no-color",
-            "--pythonpath",
-            "--settings",
-            "--traceback",
-            "--verbosity",
-            "--version",
-        )
+        "--force-color",
+        "--no-color",
+        "--pythonpath",
+        "--settings",
+        "--traceback",
+        "--verbosity",
+        "--version",
     }
 
     def add_arguments(self, parser: ArgumentParser) -> None:

@@ -28,6 +28,8 @@ def people(folder: Path) -> dict[str, list[Path]]:
     found = {entry.name: photos(entry) for entry in sorted(_entries(folder)) if entry.is_dir()}
     if not any(found.values()):
         raise CommandError(f"{folder} needs one sub-folder of photos for each person, and has none.")
+    for name in (name for name, pictures in found.items() if not pictures):
+        terminal.warn(f"{name} is left out: their folder has no pictures.")
     return {name: pictures for name, pictures in found.items() if pictures}
 
 

@@ -57,16 +57,6 @@ def table(title: str, rows: Iterable[Mapping[str, Any]]) -> None:
     Console(width=console.width if console.is_terminal else 200).print(grid)
 
 
-def outline(figures: Mapping[str, Any], indent: str = "") -> None:
-    width = max(map(len, figures), default=0)
-    for name, value in figures.items():
-        if isinstance(value, Mapping):
-            say(f"{indent}{name}")
-            outline(value, f"{indent}  ")
-        else:
-            say(f"{indent}{name:{width}}  {value}")
-
-
 def percent(rate: float | None) -> str:
     """With enough digits that a rare error never reads as none."""
     if rate is None:

@@ -22,6 +22,8 @@ Each row holds x, y, width, height, score, and five points.
 
 STRIDES = (8, 16, 32)
 MIN_SIZE = 7
+# Neither a person nor the recogniser can tell who a smaller face is.
+MIN_NAMED_SIZE = 20
 MIN_COARSE_SIZE = 24
 # A real face scores lower the fewer pixels it has, so the score that it needs falls with its size.
 SCORE_SIZES, MIN_SCORES = (16, 24), (0.5, 0.62)
@@ -51,7 +53,7 @@ class Detection:
     @property
     def region(self) -> Region:
         across, down = self.points[1] - self.points[0]
-        return Region(*self.box.centre, max(self.box[2:]), math.degrees(math.atan2(down, across)))
+        return Region(*self.box.centre, self.box.size, math.degrees(math.atan2(down, across)))
 
     def scaled(self, factor: float) -> "Detection":
         return Detection(

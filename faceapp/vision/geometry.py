@@ -25,6 +25,11 @@ class Box(NamedTuple):
         return self.x + self.width / 2, self.y + self.height / 2
 
     @property
+    def size(self) -> float:
+        """The longer side."""
+        return max(self.width, self.height)
+
+    @property
     def area(self) -> float:
         return self.width * self.height
 

@@ -1,6 +1,5 @@
 """Hybrid identification: a classifier, then the nearest centroid, then unknown, and a vote over frames."""
 
-from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -76,13 +75,8 @@ class Identifier(Generic[Person]):
         return Match(Outcome.UNSURE, None, score)
 
     def identify_group(self, probes: Sequence[Vector]) -> list[Match[Person]]:
-        """Name the faces of one photo. Nobody is there twice, so faces that share a name are all unsure."""
-        matches = [self.identify(probe) for probe in probes]
-        counts = Counter(match.person for match in matches if match.outcome is Outcome.NAMED)
-        return [
-            replace(match, outcome=Outcome.UNSURE, person=None) if counts[match.person] > 1 else match
-            for match in matches
-        ]
+        """Name the faces of one photo."""
+        return settle_rivals([self.identify(probe) for probe in probes], self._thresholds.margin)
 
     def _classifier_names(self, label: int, probe: Vector) -> bool:
         if self._classifier is None:
@@ -98,6 +92,16 @@ class Identifier(Generic[Person]):
         ]
         labels = np.repeat(np.arange(len(rows)), [len(own) for own in rows])
         return self._classifier.fit(np.concatenate(rows), labels)
+
+
+def settle_rivals(matches: Sequence[Match[Person]], margin: float) -> list[Match[Person]]:
+    """Nobody is in one picture twice. A face keeps a shared name only if it leads the others by `margin`."""
+
+    def contested(match: Match[Person]) -> bool:
+        rivals = (other for other in matches if other is not match and other.person == match.person)
+        return match.outcome is Outcome.NAMED and any(match.score - rival.score < margin for rival in rivals)
+
+    return [Match(Outcome.UNSURE, None, match.score) if contested(match) else match for match in matches]
 
 
 def vote(matches: Sequence[Match[Person]]) -> Match[Person]:

@@ -47,7 +47,7 @@ class Mesh:
     @property
     def region(self) -> Region:
         """Where to look for this face in the next frame."""
-        return Region(*self.box.centre, max(self.box[2:]), self.pose.roll)
+        return Region(*self.box.centre, self.box.size, self.pose.roll)
 
 
 class MeshFitter:

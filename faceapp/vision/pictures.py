@@ -42,6 +42,10 @@ def decode_frame(jpeg: bytes) -> Image:
     return np.asarray(image, np.uint8)
 
 
+def encode_jpeg(image: Image, quality: int) -> bytes:
+    return cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, quality])[1].tobytes()
+
+
 def read_photo(source: bytes | Path) -> Image:
     """Read a photo as a viewer shows it: turned by its EXIF tag, and on white where it is transparent."""
     try:

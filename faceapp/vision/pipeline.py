@@ -34,9 +34,7 @@ class Face:
 
     @cached_property
     def quality(self) -> Quality:
-        return quality.assess(
-            self.crop, confidence=self.confidence, size=max(self.box[2:]), pose=self.mesh.pose
-        )
+        return quality.assess(self.crop, confidence=self.confidence, size=self.box.size, pose=self.mesh.pose)
 
 
 class Pipeline:

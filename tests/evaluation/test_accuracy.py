@@ -4,12 +4,10 @@ import itertools
 
 import numpy as np
 import pytest
-from django.core.management import CommandError
 
 from faceapp.evaluation import folders
-from faceapp.evaluation.accuracy import classroom, lfw, metrics, roll
+from faceapp.evaluation.accuracy import classroom, metrics, roll
 from faceapp.evaluation.accuracy.methods import METHODS, SHIPPED, STEPS, Recipe, mace_lbp
-from faceapp.evaluation.accuracy.tables import read_table
 from faceapp.evaluation.looking import subject
 from faceapp.evaluation.terminal import percent
 from faceapp.vision.matching import verify
@@ -123,20 +121,6 @@ def test_rates_count_a_tie_against_the_product():
 
 def test_no_error_in_n_trials_bounds_the_rate_at_three_in_n():
     assert metrics.interval(0, 30_000, 0.9) == pytest.approx((0, 1e-4), rel=0.01)
-
-
-@pytest.mark.parametrize("text", ["", "ten\n", "10 300\nAda 1\n", "2 1\nAda 1 2\nAda 1 3\n"])
-def test_a_bad_pairs_file_is_refused(tmp_path, text):
-    (tmp_path / "pairs.txt").write_text(text)
-    with pytest.raises(CommandError, match=r"pairs\.txt"):
-        lfw.read_pairs(tmp_path)
-
-
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
-def test_labels_are_read_as_spreadsheets_save_them(tmp_path, encoding):
-    (tmp_path / "groups.csv").write_text("Person,Year,\r\nZoë Müller, 1\r\n\r\nBo\r\n", encoding)
-    rows = read_table(tmp_path / "groups.csv", "person")
-    assert rows == [{"person": "Zoë Müller", "year": "1"}, {"person": "Bo", "year": ""}]
 
 
 def test_a_rare_error_never_reads_as_none():

@@ -57,11 +57,18 @@ def test_a_messy_folder_gets_one_line_a_picture(adsum_json, gallery, tmp_path):
     assert "not a picture" in lines[3]["error"]
 
 
+def test_one_name_is_not_given_to_two_faces_in_a_photo(adsum_json, gallery, tmp_path):
+    photo = save(tmp_path / "twins.jpg", np.hstack([ASTRONAUT, ASTRONAUT, ADMIRAL]))
+    (line,) = adsum_json("faces", "identify", gallery, photo)
+    assert [face["outcome"] for face in line["faces"]] == ["named", "unsure", "unsure"]
+
+
 def test_unusable_enrolment_photos_are_named_and_the_rest_goes_on(adsum, gallery):
     save(gallery / "Éileen/2.jpg", ASTRONAUT[:, ::-1])
     save(gallery / "Éileen/0-wrong.jpg", ADMIRAL)
     save(gallery / "Éileen/cup.jpg", COFFEE)
     (gallery / "Éileen/empty.jpg").touch()
+    (gallery / "Bo").mkdir()
 
     out, err = adsum("faces", "identify", gallery, file_of("astronaut"), file_of("admiral"))
 
@@ -70,6 +77,7 @@ def test_unusable_enrolment_photos_are_named_and_the_rest_goes_on(adsum, gallery
     for cause in (
         "0-wrong.jpg: This looks like somebody else",
         "cup.jpg: No face",
+        "Bo is left out: their folder has no pictures",
         "empty.jpg: The file is not",
     ):
         assert cause in err

@@ -91,9 +91,11 @@ def test_a_roster_of_one_or_none_works():
     assert identifier(ada=ADA).identify(BO).outcome is identifier().identify(BO).outcome is Outcome.UNKNOWN
 
 
-def test_nobody_is_named_twice_in_one_photo():
-    matches = identifier(ada=ADA, bo=BO).identify_group([ADA, near(ADA, 0.7), BO, CY, CY])
-    assert [match.outcome for match in matches] == ["unsure", "unsure", "named", "unknown", "unknown"]
+@pytest.mark.parametrize(("look_alike", "first"), [(0.91, "named"), (0.93, "unsure")])
+def test_a_name_goes_to_one_face_in_a_photo_and_only_with_a_clear_lead(look_alike, first):
+    matches = identifier(ada=ADA, bo=BO).identify_group([ADA, near(ADA, look_alike), BO, CY, CY])
+    assert [match.outcome for match in matches] == [first, "unsure", "named", "unknown", "unknown"]
+    assert matches[1].person is None
 
 
 def frames(letters):

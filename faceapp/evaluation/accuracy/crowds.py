@@ -4,11 +4,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from django.core.management import CommandError
-
 from faceapp.evaluation import folders, terminal
-from faceapp.evaluation.accuracy import metrics
-from faceapp.evaluation.accuracy.tables import read_table
+from faceapp.evaluation.accuracy import labels, metrics
 from faceapp.evaluation.terminal import percent
 from faceapp.evaluation.workers import Workers
 from faceapp.vision.detection import Search
@@ -20,13 +17,7 @@ MIN_IOU = 0.4
 
 
 def measure(workers: Workers, folder: Path) -> dict[str, Any]:
-    labelled: dict[Path, list[Box]] = {}
-    for row in read_table(folder / "boxes.csv", "file", *Box._fields):
-        try:
-            box = Box(*(float(row[field]) for field in Box._fields))
-        except ValueError as error:
-            raise CommandError(f"boxes.csv has a bad box for {row['file']}: {error}.") from error
-        labelled.setdefault(folder / row["file"], []).append(box)
+    labelled = labels.read_boxes(folder / "boxes.csv")
     search = partial(Pipeline.detect, search=Search.SMALL_FACES)
     found = workers.readable(search, list(dict.fromkeys([*labelled, *folders.photos(folder)])), "Searching")
 

@@ -5,13 +5,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from django.core.management import CommandError
 from numpy.typing import NDArray
 
 from faceapp.evaluation import folders, terminal
-from faceapp.evaluation.accuracy import classroom, metrics, roll
+from faceapp.evaluation.accuracy import classroom, labels, metrics, roll
 from faceapp.evaluation.accuracy.methods import SHIPPED, Answers, Recipe
-from faceapp.evaluation.accuracy.tables import read_table
 from faceapp.evaluation.terminal import percent
 from faceapp.evaluation.workers import Workers
 
@@ -21,16 +19,12 @@ UNSTATED = "not stated"
 
 
 def measure(workers: Workers, folder: Path, report: Path | None = None, *, groups: Path) -> dict[str, Any]:
-    labels = {row.pop("person"): row for row in read_table(groups, "person")}
-    attributes = list(next(iter(labels.values())))
-    if not attributes:
-        raise CommandError(f"{groups} needs a column for each grouping, such as gender, beside `person`.")
-    people = folders.people(folder)
-    for name in sorted(people.keys() ^ labels.keys()):
-        terminal.warn(
-            f"{name} is left out: they have no {'row in ' + groups.name if name in people else 'photos'}."
-        )
-    listed = {name: paths for name, paths in people.items() if name in labels}
+    stated = labels.read_groups(groups)
+    people = {labels.composed(name): paths for name, paths in folders.people(folder).items()}
+    for name in sorted(people.keys() ^ stated.keys()):
+        lacking = f"row in {groups.name}" if name in people else "photos"
+        terminal.warn(f"{name} is left out: they have no {lacking}.")
+    listed = {name: paths for name, paths in people.items() if name in stated}
     enrol = roll.pictures_to_enrol(listed)
     for name in [name for name, paths in listed.items() if len(paths) <= enrol]:
         terminal.warn(f"{name} is left out: they need {enrol + 1} photos, and have {len(listed.pop(name))}.")
@@ -40,8 +34,8 @@ def measure(workers: Workers, folder: Path, report: Path | None = None, *, group
         classroom.plot(report, {SHIPPED: answers})
 
     rows = []
-    for attribute in attributes:
-        values = np.array([labels[name][attribute].casefold() or UNSTATED for name in whole.enrolled])
+    for attribute in next(iter(stated.values())):
+        values = np.array([stated[name][attribute] or UNSTATED for name in whole.enrolled])
         for value in sorted(set(values.tolist())):
             rows.append({"attribute": attribute, "group": value, **_rates(answers, values == value)})
     return {"threshold": answers.threshold, "groups": rows, "conclusion": _conclusion(rows)}

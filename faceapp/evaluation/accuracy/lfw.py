@@ -2,46 +2,19 @@
 
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from django.core.management import CommandError
 
 from faceapp.evaluation import looking, terminal
-from faceapp.evaluation.accuracy import metrics, plots
+from faceapp.evaluation.accuracy import labels, metrics, plots
 from faceapp.evaluation.terminal import percent
 from faceapp.evaluation.workers import Workers
 
 
-class Pair(NamedTuple):
-    first: Path
-    second: Path
-    fold: int
-
-
-def read_pairs(folder: Path) -> list[Pair]:
-    file = folder / "pairs.txt"
-
-    def photo(name: str, number: str) -> Path:
-        return folder / name / f"{name}_{int(number):04}.jpg"
-
-    try:
-        header, *rows = (line.split() for line in file.read_text("utf-8-sig").splitlines() if line.strip())
-        folds = int(header[0])
-        # A matched pair names its person once.
-        rows = [[*row[:2], row[0], row[2]] if len(row) == 3 else row for row in rows]
-        pairs = [
-            Pair(photo(a, i), photo(b, j), n * folds // len(rows)) for n, (a, i, b, j) in enumerate(rows)
-        ]
-    except ValueError as error:
-        raise CommandError(f"{file} is not in the format of LFW's pairs.txt: {error}.") from error
-    if not 2 <= folds <= len(pairs) or len({pair.first.parent == pair.second.parent for pair in pairs}) < 2:
-        raise CommandError(f"{file} needs two or more folds, with matched and mismatched pairs.")
-    return pairs
-
-
 def measure(workers: Workers, folder: Path, report: Path | None = None) -> dict[str, Any]:
-    pairs = read_pairs(folder)
+    pairs = labels.read_pairs(folder / "pairs.txt")
     paths = sorted({path for pair in pairs for path in (pair.first, pair.second)})
     if absent := [path for path in paths if not path.exists()]:
         raise CommandError(f"{len(absent)} of the pictures in pairs.txt are missing, such as {absent[0]}.")
@@ -51,7 +24,7 @@ def measure(workers: Workers, folder: Path, report: Path | None = None) -> dict[
         [vectors[a] @ vectors[b] if a in vectors and b in vectors else metrics.NO_FACE for a, b, _ in pairs],
         np.float32,
     )
-    same = np.array([a.parent == b.parent for a, b, _ in pairs])
+    same = np.array([pair.same_person for pair in pairs])
     accuracies = metrics.fold_accuracies(scores, same, np.array([pair.fold for pair in pairs]))
     genuine, impostor = scores[same], scores[~same]
     if report:

@@ -82,10 +82,8 @@ class Recipe:
 
         identifier = Identifier(gallery, thresholds, self.classifier, views)
         probes = _probes(roll)
-        named, scores = (
-            np.full(len(probes), NOBODY),
-            np.full((len(probes), len(gallery)), NO_FACE, np.float32),
-        )
+        named = np.full(len(probes), NOBODY)
+        scores = np.full((len(probes), len(gallery)), NO_FACE, np.float32)
         history: dict[str, list[Match[int]]] = {}
         for row, (name, view) in enumerate(probes):
             if view is None:

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import betaincinv
-from scipy.stats import rankdata
+from scipy.stats import mannwhitneyu
 
 from faceapp.vision.geometry import Floats
 
@@ -25,8 +25,8 @@ def accepted_at(genuine: Floats, impostor: Floats, false_rate: float) -> float |
 
 def auc(genuine: Floats, impostor: Floats) -> float:
     """The chance that a genuine pair outscores an impostor pair."""
-    ranks = rankdata(np.concatenate([genuine, impostor]).astype(float))[: len(genuine)]
-    return float((ranks.mean() - (len(genuine) + 1) / 2) / len(impostor))
+    wins = mannwhitneyu(genuine.astype(float), impostor.astype(float), method="asymptotic").statistic
+    return float(wins / (len(genuine) * len(impostor)))
 
 
 def fold_accuracies(scores: Floats, same: NDArray[np.bool_], folds: NDArray[np.int_]) -> list[float]:

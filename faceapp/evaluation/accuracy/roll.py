@@ -13,7 +13,7 @@ from django.core.management import CommandError
 
 from faceapp.evaluation import looking
 from faceapp.evaluation.workers import Workers
-from faceapp.vision import augmentation, quality, templates
+from faceapp.vision import augmentation, pictures, quality, templates
 from faceapp.vision.geometry import Image, Vector, unit
 from faceapp.vision.pipeline import Pipeline
 from faceapp.vision.templates import Sample
@@ -98,8 +98,8 @@ def cheap_webcam(image: Image) -> Image:
     """40% of the light, a blur of 1.5 pixels, sensor noise, and JPEG at quality 30."""
     noise = np.random.default_rng(zlib.crc32(image.tobytes())).standard_normal(image.shape, np.float32) * 3
     dim = cv2.GaussianBlur(image.astype(np.float32) * 0.4, (0, 0), 1.5) + noise
-    _, jpeg = cv2.imencode(".jpg", np.clip(dim, 0, 255).astype(np.uint8), [cv2.IMWRITE_JPEG_QUALITY, 30])
-    return np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_COLOR), np.uint8)
+    jpeg = pictures.encode_jpeg(np.clip(dim, 0, 255).astype(np.uint8), 30)
+    return np.asarray(cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR), np.uint8)
 
 
 def _view(pipeline: Pipeline, image: Image, *, copies: int = 0, degrade: bool = False) -> View | None:

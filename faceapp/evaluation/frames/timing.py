@@ -12,7 +12,6 @@ from random import Random
 from statistics import fmean
 from typing import Any, ParamSpec, TypeVar
 
-import cv2
 import numpy as np
 
 from faceapp.evaluation.frames import peers
@@ -59,9 +58,7 @@ class WebcamStudent(Student):
 def webcam_frame(picture: Path, sway: int = 0) -> bytes:
     image = pictures.read_photo(picture)
     image = warping.rescale(image, min(WIDTH / image.shape[1], HEIGHT / image.shape[0]))
-    return cv2.imencode(".jpg", np.roll(image, sway, axis=1), [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY])[
-        1
-    ].tobytes()
+    return pictures.encode_jpeg(np.roll(image, sway, axis=1), JPEG_QUALITY)
 
 
 def sample(folder: Path, most: int) -> list[bytes]:
@@ -124,6 +121,5 @@ def _check_ins(pipeline: Pipeline, folder: Path, watch: Stopwatch) -> Iterator[b
     random = Random(0)
     for sitting in cycle(people):
         student, delay = WebcamStudent(sitting, random), random.uniform(0, MAX_DELAY)
-        yield isinstance(
-            run(student, observe, pipeline.pack.thresholds.same_person, random, delay=delay).outcome, Passed
-        )
+        finished = run(student, observe, pipeline.pack.thresholds.same_person, random, delay=delay)
+        yield isinstance(finished.outcome, Passed)

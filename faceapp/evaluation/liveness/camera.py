@@ -47,7 +47,7 @@ class Camera:
         if self.noise or self.light != 1:
             grain = np.random.default_rng(image[::8, ::8].sum()).normal(0, self.noise, (height, width, 1))
             image = (image * self.light + grain).clip(0, 255).astype(np.uint8)
-        return cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, self.quality])[1].tobytes()
+        return pictures.encode_jpeg(image, self.quality)
 
 
 PLAIN = Camera()

@@ -52,7 +52,7 @@ def _shrunk(square: Image) -> Image:
 def _surroundings(image: Image, box: Box, context: float) -> Image:
     """A square around the face, shrunk and shifted until it lies inside the picture."""
     height, width = image.shape[:2]
-    side = max(1, min(round(max(box.width, box.height) * context), width, height))
+    side = max(1, min(round(box.size * context), width, height))
     left = min(max(round(box.centre[0] - side / 2), 0), width - side)
     top = min(max(round(box.centre[1] - side / 2), 0), height - side)
     return image[top : top + side, left : left + side]

@@ -4,11 +4,11 @@ import shutil
 import pytest
 from django.core.management import CommandError, call_command
 
-from faceapp.evaluation.liveness import footage
+from faceapp.evaluation.liveness import footage, measurement
 
 
 def evaluate(capsys, folder):
-    call_command("evaluate", "liveness", str(folder), "--attempts=2", "--jobs=1", "--json")
+    call_command("evaluate", "liveness", str(folder), "--attempts=2", "--json")
     return capsys.readouterr().out
 
 
@@ -19,13 +19,16 @@ def two_people(shared_data, tmp_path):
     return tmp_path
 
 
-def test_the_report_has_every_case(two_people, models_dir, capsys):
+def test_the_report_has_every_case(two_people, models_dir, capsys, monkeypatch):
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
     report = json.loads(evaluate(capsys, two_people))
     assert (report["live"]["tried"], report["live"]["passed"]) == (2, 2)
     assert report["live"]["median_seconds"] > 3
     assert list(report["attacks"]) == ["still", "flat", "swap", "impostor", "recording", "slideshow"]
     assert report["attacks"]["impostor"] == {"tried": 2, "passed": 0, "ended_by": {"not_matched": 2}}
     assert [report["passive"][key] for key in ("apcer", "bpcer", "hter")] == [0, 0, 0]
+    measurement.show(report)
+    assert "impostor 2 0" in " ".join(capsys.readouterr().out.split())
 
 
 def test_a_folder_without_people_is_refused(tmp_path, capsys):

@@ -9,7 +9,7 @@ from typing import Any
 from faceapp.evaluation import terminal
 from faceapp.evaluation.accuracy import classroom, crowds, fairness, lfw, turns
 from faceapp.evaluation.command import FileCommand
-from faceapp.evaluation.liveness import command as liveness
+from faceapp.evaluation.liveness import measurement as liveness
 from faceapp.evaluation.workers import Workers
 
 PEOPLE = "one sub-folder of photos a person"
@@ -36,7 +36,8 @@ class Command(FileCommand):
             action.add_argument("--report", type=Path, metavar="DIR", help="write plots here")
         self._add("groups", crowds, "group photos, and boxes.csv")
         self._add("pose", turns, "pictures with names like tilt+15_pan-30.jpg")
-        liveness.add_arguments(self.add_action("liveness", _liveness, liveness.__doc__))
+        simulation = self._add("liveness", liveness, "turns/, and optionally sequences/ and stills/")
+        simulation.add_argument("--attempts", type=_count, default=320, help="for each case (%(default)s)")
 
     def _add(self, name: str, measurement: ModuleType, holds: str) -> ArgumentParser:
         action = self.add_action(name, partial(_measure, measurement), measurement.__doc__)
@@ -53,14 +54,6 @@ def _measure(measurement: ModuleType, workers: Workers, *, json: bool, **options
         terminal.say(dumps({"pack": workers.pack.name, **result}))
     else:
         measurement.show(result)
-
-
-def _liveness(workers: Workers, **options: Any) -> None:
-    result = liveness.run(options | {"workers": workers})
-    if options["json"]:
-        terminal.say(dumps(result))
-    else:
-        terminal.outline(result)
 
 
 def _count(text: str) -> int:

@@ -6,9 +6,10 @@ from typing import Any
 
 from django.core.management import CommandError
 
-from faceapp.evaluation import inspection, naming, terminal, verification
+from faceapp.evaluation import terminal
 from faceapp.evaluation.command import FileCommand
-from faceapp.evaluation.naming import Line
+from faceapp.evaluation.files import inspection, naming, verification
+from faceapp.evaluation.files.lines import Line
 from faceapp.evaluation.workers import Workers
 from faceapp.vision.detection import Search
 
@@ -26,13 +27,7 @@ class Command(FileCommand):
         identifying.add_argument(
             "gallery", type=Path, metavar="GALLERY", help="one sub-folder of photos a person"
         )
-        identifying.add_argument(
-            "paths",
-            type=Path,
-            nargs="+",
-            metavar="PATH",
-            help=SOURCE,
-        )
+        identifying.add_argument("paths", type=Path, nargs="+", metavar="PATH", help=SOURCE)
         identifying.add_argument("--annotate", type=Path, metavar="DIR", help="write labelled copies here")
 
         inspecting = self.add_action(

@@ -1,29 +1,20 @@
 """Copies of pictures with each face's box, name and confidence, and the frame rate."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib.resources import files
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import PIL.Image
-from django.core.management import CommandError
 from PIL import ImageDraw, ImageFont
 
 from faceapp.evaluation import terminal
-from faceapp.evaluation.looking import MIN_NAMED_SIZE
+from faceapp.evaluation.files.lines import caption
+from faceapp.vision.detection import MIN_NAMED_SIZE
 from faceapp.vision.geometry import Image
 
 COLOURS = {"named": "#15803d", "unsure": "#b45309", "unknown": "#475569", "fake": "#b91c1c"}
-
-
-def caption(face: Mapping[str, Any]) -> str:
-    if face["outcome"] == "fake":
-        return f"not live {face['live_score']:.2f}"
-    live = f" · live {face['live_score']:.2f}" if "live_score" in face else ""
-    return f"{face['name'] or face['outcome']} {face['score']:.2f}{live}"
 
 
 def draw(image: Image, faces: Sequence[Mapping[str, Any]], frames_per_second: float) -> PIL.Image.Image:
@@ -55,17 +46,3 @@ def _label(picture: PIL.Image.Image, text: str, x: float, y: float, size: int, c
 def _font(size: int) -> ImageFont.FreeTypeFont:
     """Pillow's own font lacks the letters of many names."""
     return ImageFont.truetype(str(files("matplotlib") / "mpl-data/fonts/ttf/DejaVuSans.ttf"), size)
-
-
-def destinations(folder: Path, names: Mapping[Path, Path], originals: Sequence[Path]) -> dict[Path, Path]:
-    """Where each source's copy goes, given the name that it wants. A name that is taken gets a number."""
-    copies = {}
-    uses: Counter[str] = Counter()
-    for source, name in names.items():
-        uses[key := str(name).casefold()] += 1
-        copies[source] = folder / (name if uses[key] == 1 else name.with_stem(f"{name.stem}~{uses[key]}"))
-    if {copy.resolve() for copy in copies.values()} & {path.resolve() for path in (*names, *originals)}:
-        raise CommandError(f"Annotating into {folder} would overwrite the originals. Choose another folder.")
-    for parent in {copy.parent for copy in copies.values()}:
-        parent.mkdir(parents=True, exist_ok=True)
-    return copies

@@ -6,7 +6,8 @@ from typing import Any, TypeVar
 
 from django.core.management import CommandError
 
-from faceapp.evaluation import folders, gallery, looking, terminal
+from faceapp.evaluation import folders, looking, terminal
+from faceapp.evaluation.files import gallery
 from faceapp.evaluation.workers import Job, Workers
 from faceapp.vision import templates
 from faceapp.vision.cascade import stages

@@ -1,17 +1,20 @@
-"""Runs every trial, on every core, and adds them up."""
+"""Simulated students and attackers against the liveness check."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cache, partial
+from pathlib import Path
 from random import Random
 from statistics import fmean, median
 from typing import Any
 
 from faceapp.evaluation import terminal
-from faceapp.evaluation.liveness import recording
+from faceapp.evaluation.liveness import footage, recording
 from faceapp.evaluation.liveness.footage import Footage
 from faceapp.evaluation.liveness.trials import ATTACKS, CONDITIONS, NOT_STOPPED, Condition, Result, Trials
+from faceapp.evaluation.terminal import percent
 from faceapp.evaluation.workers import Workers, pool
+from faceapp.vision import weights
 from faceapp.vision.liveness.attempt import MIN_PASSIVE
 
 Figures = dict[str, Any]
@@ -20,9 +23,10 @@ Figures = dict[str, Any]
 SIDE_CHECK = 0.125
 
 
-def measure(workers: Workers, footage: Footage, attempts: int, jobs: int | None) -> Figures:
-    with pool(jobs) as processes:
-        call = partial(_call, workers, footage)
+def measure(workers: Workers, folder: Path, attempts: int) -> Figures:
+    call = partial(_call, workers, footage.find(folder))
+    weights.require(workers.pack.weights, workers.models_dir)
+    with pool() as processes:
 
         def each(name: str, share: float, method: Callable[..., Any], *arguments: Any) -> list[Any]:
             count = max(1, round(attempts * share))
@@ -51,13 +55,39 @@ def measure(workers: Workers, footage: Footage, attempts: int, jobs: int | None)
     return figures
 
 
+def show(result: Figures) -> None:
+    students = (
+        {
+            "Condition": name,
+            "Tried": row["tried"],
+            "First attempt": row["passed"],
+            "Within two": row["passed_within_two"],
+            "Median, s": row["median_seconds"] or "-",
+            "Largest upload, kB": row["most_uploaded_kb"],
+        }
+        for name, row in ({"usual": result["live"]} | result["conditions"]).items()
+    )
+    terminal.table("Students who passed", students)
+    attacks = (result["attacks"] | result["not_stopped"]).items()
+    terminal.table(
+        "Attacks", ({"Attack": n, "Tried": row["tried"], "Passed": row["passed"]} for n, row in attacks)
+    )
+    replayed = result["attacks"]["recording"]["share_within_three"]
+    rates = ", ".join(
+        f"{key.upper()} {percent(result['passive'][key])}" for key in ("apcer", "bpcer", "hter")
+    )
+    terminal.say("")
+    terminal.say(f"A recording passes within three attempts in {percent(replayed)} of lessons.")
+    terminal.say(f"The passive models alone: {rates}.")
+
+
 @cache
-def _trials(workers: Workers, footage: Footage) -> Trials:
-    return Trials(footage, workers.pipeline)
+def _trials(workers: Workers, found: Footage) -> Trials:
+    return Trials(found, workers.pipeline)
 
 
-def _call(workers: Workers, footage: Footage, method: Callable[..., Any], *arguments: Any) -> Any:
-    return method(_trials(workers, footage), *arguments)
+def _call(workers: Workers, found: Footage, method: Callable[..., Any], *arguments: Any) -> Any:
+    return method(_trials(workers, found), *arguments)
 
 
 def _count(results: Sequence[Result]) -> Figures:

@@ -4,36 +4,34 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import groupby
 from pathlib import Path
-from typing import Any
 
-from faceapp.evaluation import looking, video
-from faceapp.evaluation.naming import Line, find_sources, place
+from faceapp.evaluation.files import lines, sources, video
+from faceapp.evaluation.files.lines import Fields, Line
 from faceapp.evaluation.workers import Workers
 from faceapp.vision.detection import Search
 from faceapp.vision.geometry import Image
-from faceapp.vision.liveness import passive
 from faceapp.vision.pictures import PictureError
 from faceapp.vision.pipeline import Face, Pipeline
 
 
 def inspect(workers: Workers, paths: Sequence[Path], search: Search) -> Iterator[Line]:
     job = partial(_faces, search=search)
-    for moving, group in groupby(find_sources(paths), video.moves):
+    for moving, group in groupby(sources.find(paths), sources.moves):
         if moving:
             for source in group:
                 yield from video.watch(source, partial(job, workers.pipeline))
             continue
         for path, faces in workers.each(job, list(group), "Inspecting"):
             broken = isinstance(faces, PictureError)
-            yield looking.failure(path, faces) if broken else {"path": str(path), "faces": faces}
+            yield lines.failure(path, faces) if broken else {"path": str(path), "faces": faces}
 
 
-def describe(lines: Iterator[Line]) -> Iterator[str]:
-    for line in lines:
+def describe(results: Iterator[Line]) -> Iterator[str]:
+    for line in results:
         if "error" in line:
             continue
         count = len(line["faces"])
-        yield f"{place(line)}: {count or 'no'} face{'s' * (count > 1)}"
+        yield f"{lines.place(line)}: {count or 'no'} face{'s' * (count > 1)}"
         for face in line["faces"]:
             flaw = f" ({face['flaw']})" if face["flaw"] else ""
             yield (
@@ -44,20 +42,19 @@ def describe(lines: Iterator[Line]) -> Iterator[str]:
             )
 
 
-def _faces(pipeline: Pipeline, image: Image, search: Search) -> list[dict[str, Any]]:
+def _faces(pipeline: Pipeline, image: Image, search: Search) -> list[Fields]:
     faces = (pipeline.face_in_photo(image, found) for found in pipeline.detect(image, search))
     return [_measurements(face, pipeline.passive.score(image, face.box)) for face in faces]
 
 
-def _measurements(face: Face, live_score: float) -> dict[str, Any]:
+def _measurements(face: Face, live_score: float) -> Fields:
     pose = face.mesh.pose
     return {
-        "box": looking.pixels(face.box, face.image),
+        "box": lines.pixels(face.box, face.image),
         "yaw": round(pose.yaw, 1),
         "pitch": round(pose.pitch, 1),
         "roll": round(pose.roll, 1),
         "quality": round(face.quality.score, 3),
         "flaw": face.quality.flaw,
-        "live_score": round(live_score, 4),
-        "live": live_score >= passive.THRESHOLD,
+        **lines.liveness(live_score),
     }

@@ -1,0 +1,1 @@
+"""The actions of `adsum faces`, on photos, videos and cameras."""
