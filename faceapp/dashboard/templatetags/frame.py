@@ -14,7 +14,6 @@ SECTIONS = {
 }
 
 
-@register.filter
 def is_under(path: str, link: str) -> bool:
     area, section = path.split("/")[1], link.strip("/")
     return area == section or area in SECTIONS.get(section, ())
