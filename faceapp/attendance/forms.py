@@ -7,11 +7,11 @@ from django.utils.translation import gettext_lazy as _
 
 from faceapp.attendance.models import Status
 
-BY_HAND = [(status.value, status.label) for status in Status if status != Status.WAITING]
+SETTLED = [(status.value, status.label) for status in Status if status != Status.WAITING]
 
 
 class StatusForm(forms.Form):
-    status = forms.TypedChoiceField(label=_("Mark"), choices=BY_HAND, coerce=Status, widget=forms.RadioSelect)
+    status = forms.TypedChoiceField(label=_("Mark"), choices=SETTLED, coerce=Status, widget=forms.RadioSelect)
 
 
 class MarkForm(StatusForm):

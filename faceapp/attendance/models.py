@@ -28,6 +28,11 @@ class Method(models.TextChoices):
     CLOSING = "closing", _("No check-in")
 
 
+BY_HAND = (Method.TEACHER, Method.BULK)
+# An absence made in one of these ways says nothing about the student in particular.
+BY_DEFAULT = (Method.BULK, Method.CLOSING)
+
+
 class Wait(models.TextChoices):
     """Why an arrival waits for the teacher."""
 
@@ -58,14 +63,9 @@ class Mark(models.Model):
         return self.get_status_display()
 
     @property
-    def is_by_hand(self) -> bool:
-        return self.method in (Method.TEACHER, Method.BULK)
-
-    @property
     def is_replaceable(self) -> bool:
-        """No mark yet, or an absence that nobody set for this student in particular."""
-        by_default = self.status == Status.ABSENT and self.method in (Method.BULK, Method.CLOSING)
-        return not self.status or by_default
+        """Whether a check-in may set it."""
+        return not self.status or (self.status == Status.ABSENT and self.method in BY_DEFAULT)
 
 
 class Change(models.Model):

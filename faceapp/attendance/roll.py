@@ -1,7 +1,6 @@
 """One lesson's members and marks, read for the teacher's pages."""
 
 from dataclasses import dataclass
-from random import Random
 
 from django.db.models import FilteredRelation, Max, Q, QuerySet
 
@@ -10,9 +9,6 @@ from faceapp.attendance.models import Mark, Method, Status, Wait
 from faceapp.courses.models import BY_NAME, Lesson, Member
 
 LATEST_SHOWN = 5
-SPOT_CHECK_SIZE = 5
-# How much likelier the spot check is to draw a mark that says less about who came.
-DOUBT = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +26,11 @@ def members_of(lesson: Lesson) -> QuerySet[Member]:
     expected = Member.objects.expected_at(lesson).values("pk")
     marked = lesson.marks.values("member")
     return Member.objects.filter(Q(pk__in=expected) | Q(pk__in=marked), course_id=lesson.course_id)
+
+
+def markable(lesson: Lesson) -> QuerySet[Member]:
+    """Whom a teacher may mark by hand: `members_of`, and the course's other groups."""
+    return members_of(lesson) | lesson.course.members.on(lesson.day)
 
 
 def member_of(lesson: Lesson, student: User) -> Member | None:
@@ -87,17 +88,3 @@ def latest_arrivals(lesson: Lesson) -> QuerySet[Mark]:
 def last_change(lesson: Lesson) -> int:
     """Changes are written under the lesson's lock, so a later one always has a higher id."""
     return lesson.changes.aggregate(last=Max("pk"))["last"] or 0
-
-
-def spot_check(lesson: Lesson, random: Random) -> list[Mark]:
-    """Names to call aloud. Any route may be drawn, so being called tells the room nothing."""
-    checked_in = lesson.marks.filter(status__in=[Status.PRESENT, Status.LATE, Status.WAITING]).exclude(
-        method__in=[Method.TEACHER, Method.BULK]
-    )
-
-    def place_in_draw(mark: Mark) -> float:
-        proven = mark.method in (Method.FACE, Method.KIOSK) and not mark.new_face
-        return random.expovariate(1 if proven else DOUBT)
-
-    drawn = sorted(checked_in.select_related("member__student").order_by("pk"), key=place_in_draw)
-    return sorted(drawn[:SPOT_CHECK_SIZE], key=lambda mark: str(mark.member))

@@ -10,6 +10,7 @@ of_a_lesson = [
     path("close/", lesson.close_lesson, name="close"),
     path("projector/", projector.page, name="projector"),
     path("marks/<int:member_id>/", marks.mark, name="mark"),
+    path("guests/", marks.guests, name="guests"),
     path("rest/", marks.mark_the_rest, name="mark_the_rest"),
     path("confirm/", marks.confirm, name="confirm"),
     path("undo/", marks.undo, name="undo"),

@@ -32,7 +32,7 @@ PAGES = {
     MANAGERS: """
         attendance:start_now  attendance:lesson  attendance:open  attendance:close  attendance:projector
         attendance:mark  attendance:mark_the_rest  attendance:confirm  attendance:undo
-        attendance:spot_check  attendance:join_request
+        attendance:guests  attendance:spot_check  attendance:join_request
         checkin:photo  checkin:revoke
         courses:lessons  courses:add_lesson  courses:edit_lesson
         courses:cancel_lesson  courses:restore_lesson

@@ -6,7 +6,7 @@ import pytest
 from django.urls import reverse
 from django.utils import timezone
 
-from faceapp.attendance import codes, roll
+from faceapp.attendance import codes, roll, spot_checks
 from faceapp.attendance.models import Method, Status, Wait
 from faceapp.attendance.services import arrivals, joining, lessons, marking, tickets
 from faceapp.faces.models import Policy
@@ -67,7 +67,7 @@ def test_the_spot_check_draws_from_every_route_and_favours_the_less_proven(lesso
     for number, member in enumerate(members[10:30]):
         arrivals.recognise(lesson, member, timezone.now(), Method.FACE, new_face=number < 10)
     random = Random(1)
-    draws = [roll.spot_check(lesson, random) for _ in range(60)]
+    draws = [spot_checks.draw(lesson, random) for _ in range(60)]
     drawn = Counter(members.index(mark.member) // 10 for draw in draws for mark in draw)
     assert {len(draw) for draw in draws} == {5}
     assert drawn[3] == 0
@@ -147,3 +147,17 @@ def test_a_student_making_up_a_lab_is_marked_there_and_stays_in_their_group(cour
     joining.accept(tickets.spend("phone", member.student, has_face=False), teacher)
     assert [(row.name, row.status) for row in roll.rows(lab)] == [("Sana Iqbal", "present")]
     assert course.members.get().group == own
+
+
+def test_a_teacher_finds_and_marks_a_guest_from_another_group(course, teacher, member, classmate):
+    own, other = (course.groups.create(name=name) for name in ("Lab A", "Lab B"))
+    course.members.update(group=own)
+    leaver = make_member(course, make_user("Sana", "Left"), group=own, left_on=course.today())
+    lab, client = make_lesson(course, group=other), client_of(teacher)
+    found = client.get(reverse("attendance:guests", args=[lab.pk]), {"q": "sana"})
+    assert list(found.context["page"]) == [member]
+    for each in (member, leaver):
+        client.post(reverse("attendance:mark", args=[lab.pk, each.pk]), {"status": "present"})
+    lessons.close_lesson(lab, teacher)
+    assert [(row.name, row.status) for row in roll.rows(lab)] == [("Sana Iqbal", "present")]
+    assert course.members.get(pk=member.pk).group == own

@@ -168,3 +168,9 @@ def test_an_earlier_face_check_that_is_recorded_last_takes_back_a_lateness(lesso
     arrivals.recognise(lesson, member, minutes(12), Method.FACE)
     arrivals.recognise(lesson, member, minutes(8), Method.KIOSK)
     assert state(lesson, member) == (Status.PRESENT, Method.FACE)
+
+
+def test_undoing_an_undo_brings_the_marks_back(lesson, teacher, member):
+    undone = marking.undo(lesson, marking.mark_the_rest(lesson, Status.PRESENT, teacher).id, teacher)
+    marking.undo(lesson, undone.id, teacher)
+    assert state(lesson, member) == (Status.PRESENT, Method.BULK)

@@ -150,3 +150,14 @@ def test_a_browser_that_scanned_two_lessons_checks_in_to_the_last(lesson, teache
     scan(lesson)
     other = open_lesson(make_lesson(lesson.course), teacher)
     assert check_in(other, student).lesson == other
+
+
+def test_a_code_that_waited_for_its_turn_is_judged_by_when_it_came(lesson, teacher, student):
+    came = timezone.now()
+    code = codes.current(lesson.pk, came)
+    close_lesson(lesson, teacher)
+    with pytest.raises(Refusal, match="not open"):
+        scan(lesson)
+    with later(minutes=1):
+        assert tickets.scan(lesson.pk, code.token, "phone", came).scanned_at == came
+        assert tickets.type_code(code.typed, student, "phone", came).scanned_at == came

@@ -4,7 +4,7 @@ from datetime import datetime
 
 from django.db import transaction
 
-from faceapp.attendance.models import Mark, Method, Status, Wait
+from faceapp.attendance.models import BY_HAND, Mark, Method, Status, Wait
 from faceapp.attendance.services.ledger import Batch, lock, status_on_arrival
 from faceapp.courses.models import Lesson, Member
 
@@ -44,6 +44,6 @@ def _with_arrival(batch: Batch, member: Member, at: datetime) -> Mark:
         mark.arrived_at = at
         if mark.pk:
             mark.save(update_fields=["arrived_at"])
-        if mark.status == Status.LATE and not mark.is_by_hand:
+        if mark.status == Status.LATE and mark.method not in BY_HAND:
             batch.set(mark, status_on_arrival(batch.lesson, mark), mark.method)
     return mark

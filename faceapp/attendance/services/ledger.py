@@ -1,5 +1,6 @@
 """The one place that writes marks, so that every change leaves its history and reaches the live page."""
 
+from collections.abc import Collection
 from datetime import timedelta
 from uuid import uuid4
 
@@ -39,10 +40,11 @@ class Batch:
 
     def mark_of(self, member: Member) -> Mark:
         """Their stored mark, or a new one with a blank status."""
-        try:
-            return Mark.objects.get(lesson=self.lesson, member=member)
-        except Mark.DoesNotExist:
-            return Mark(lesson=self.lesson, member=member)
+        return self.lesson.marks.filter(member=member).first() or Mark(lesson=self.lesson, member=member)
+
+    def marks_of(self, member_ids: Collection[int]) -> list[Mark]:
+        stored = {each.member_id: each for each in self.lesson.marks.filter(member__in=member_ids)}
+        return [stored.get(pk) or Mark(lesson=self.lesson, member_id=pk) for pk in member_ids]
 
     def set_the_rest(self, status: Status, method: Method) -> None:
         expected = Member.objects.expected_at(self.lesson)

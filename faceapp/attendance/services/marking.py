@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from faceapp.accounts.models import User
 from faceapp.accounts.refusal import Refusal
 from faceapp.attendance.models import Change, Mark, Method, Status
-from faceapp.attendance.roll import members_of
+from faceapp.attendance.roll import markable
 from faceapp.attendance.services.ledger import Batch, lock, status_on_arrival
 from faceapp.attendance.services.lessons import open_lesson
 from faceapp.audit import services as audit
@@ -26,7 +26,7 @@ REGISTER_BEGINS_EARLY = timedelta(minutes=15)
 def mark(lesson: Lesson, member: Member, status: Status, by: User, reason: str = "") -> Batch:
     """Set one student's status. No check-in changes it afterwards."""
     batch = Batch(lock(lesson), by, reason)
-    if not members_of(batch.lesson).filter(pk=member.pk).exists():
+    if not markable(batch.lesson).filter(pk=member.pk).exists():
         raise Refusal(_("%(name)s is not on this lesson's roster.") % {"name": member})
     batch.set(batch.mark_of(member), status, Method.TEACHER)
     return _save(batch, by, "mark.set", subject=member.student)
@@ -52,9 +52,8 @@ def confirm(lesson: Lesson, member_ids: Collection[int], by: User) -> Batch:
 def mark_from_photo(lesson: Lesson, member_ids: Collection[int], by: User) -> Batch:
     """Mark the students whom the teacher recognised in a class photo, unless they have a better mark."""
     batch = Batch(lock(lesson), by)
-    held = {each.member_id: each for each in lesson.marks.filter(member__in=member_ids)}
-    for member in Member.objects.expected_at(batch.lesson).filter(pk__in=member_ids):
-        each = held.get(member.pk) or Mark(lesson=lesson, member=member)
+    expected = Member.objects.expected_at(batch.lesson).filter(pk__in=member_ids)
+    for each in batch.marks_of(list(expected.values_list("pk", flat=True))):
         if each.is_replaceable or each.status == Status.WAITING:
             batch.set(each, status_on_arrival(batch.lesson, each), Method.PHOTO)
     return _save(batch, by, "marks.from_photo")
@@ -66,9 +65,8 @@ def undo(lesson: Lesson, batch_id: UUID, by: User) -> Batch:
     batch = Batch(lock(lesson), by, _("Undone"))
     later = Change.objects.filter(lesson=lesson, member=OuterRef("member"), pk__gt=OuterRef("pk"))
     changes = {each.member_id: each for each in lesson.changes.filter(~Exists(later), batch=batch_id, by=by)}
-    for each in lesson.marks.filter(member__in=changes):
-        change = changes[each.member_id]
-        batch.set(each, *_state_before(change, each))
+    for each in batch.marks_of(changes):
+        batch.set(each, *_state_before(changes[each.member_id], each))
     return _save(batch, by, "marks.undone")
 
 

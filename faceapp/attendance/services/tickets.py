@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -17,29 +17,38 @@ from faceapp.attendance.services.ledger import Batch, locking
 from faceapp.courses.models import Lesson
 
 LIFETIME = timedelta(minutes=5)
+DAY = timedelta(days=1)
 GUESSES = Limit("room code", tries=10, period=timedelta(minutes=5))
 
 
 def scan(lesson_id: int, token: str, browser: str, at: datetime | None = None) -> Ticket:
-    now = at or timezone.now()
-    if not codes.token_is_good(lesson_id, token, now):
+    """`at` is when the request came in, if it has had to wait for its turn since."""
+    at = at or timezone.now()
+    if not codes.token_is_good(lesson_id, token, at):
         raise Refusal(_("That QR code has changed. Scan the one on the screen now."))
-    if not Lesson.objects.open().filter(pk=lesson_id).exists():
+    if not _open_at(at).filter(pk=lesson_id).exists():
         raise Refusal(_("Check-in for this lesson is not open."))
-    return Ticket.objects.create(lesson_id=lesson_id, browser=browser, scanned_at=now)
+    return Ticket.objects.create(lesson_id=lesson_id, browser=browser, scanned_at=at)
 
 
-def type_code(typed: str, student: User, browser: str) -> Ticket:
-    now = timezone.now()
+def type_code(typed: str, student: User, browser: str, at: datetime | None = None) -> Ticket:
+    at = at or timezone.now()
     if not GUESSES.take(student.pk):
         raise Refusal(_("Too many wrong codes. Scan the QR code, or try again in five minutes."))
-    lessons = Lesson.objects.open().values_list("pk", flat=True)
+    lessons = _open_at(at).values_list("pk", flat=True)
     own = lessons.filter(course__members__student=student)
-    lesson_id = codes.lesson_of(typed, own, now) or codes.lesson_of(typed, lessons, now)
+    lesson_id = codes.lesson_of(typed, own, at) or codes.lesson_of(typed, lessons, at)
     if lesson_id is None:
         raise Refusal(_("That is not the code of an open lesson. Type the one on the screen now."))
     GUESSES.give_back(student.pk)
-    return Ticket.objects.create(lesson_id=lesson_id, browser=browser, scanned_at=now)
+    return Ticket.objects.create(lesson_id=lesson_id, browser=browser, scanned_at=at)
+
+
+def _open_at(at: datetime) -> QuerySet[Lesson]:
+    """A lesson that closed while the request waited still takes it."""
+    # The bound on the start lets an index find it.
+    still_open = Q(closed_at=None) | Q(closed_at__gt=at, starts_at__range=(at - DAY, at + DAY))
+    return Lesson.objects.filter(still_open, closes_at__gt=at, cancelled=False)
 
 
 def unspent(browser: str) -> QuerySet[Ticket]:
@@ -84,4 +93,4 @@ def _wait(lesson: Lesson, browser_is_shared: bool, has_face: bool) -> Wait | Non
 
 def forget_old() -> None:
     """A ticket says which browser a student used, which matters only during the lesson."""
-    Ticket.objects.filter(scanned_at__lt=timezone.now() - timedelta(days=1)).delete()
+    Ticket.objects.filter(scanned_at__lt=timezone.now() - DAY).delete()

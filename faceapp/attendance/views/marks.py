@@ -3,20 +3,25 @@
 from random import SystemRandom
 
 from django.contrib import messages
+from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_POST
+from django.views.decorators.http import require_POST, require_safe
 
 from faceapp.accounts.access import signed_in
-from faceapp.attendance import forms, roll
+from faceapp.attendance import forms, roll, spot_checks
 from faceapp.attendance.access import member_at
 from faceapp.attendance.models import Status
 from faceapp.attendance.services import joining, marking
 from faceapp.attendance.services.ledger import Batch
 from faceapp.attendance.views.lesson import changes
 from faceapp.courses.access import managed_lesson
+from faceapp.courses.models import BY_NAME
+from faceapp.courses.views.search import search_text
+
+GUESTS_SHOWN = 25
 
 
 def mark(request: HttpRequest, lesson_id: int, member_id: int) -> HttpResponse:
@@ -30,6 +35,16 @@ def mark(request: HttpRequest, lesson_id: int, member_id: int) -> HttpResponse:
     history = lesson.changes.filter(member=member).select_related("by").order_by("-pk")
     context = {"lesson": lesson, "member": member, "mark": held, "form": form, "changes": history}
     return render(request, "attendance/mark.html", context)
+
+
+@require_safe
+def guests(request: HttpRequest, lesson_id: int) -> HttpResponse:
+    """The students of the course's other groups, one of whom may be making up a lesson here."""
+    lesson = managed_lesson(signed_in(request), lesson_id)
+    others = lesson.course.members.on(lesson.day).exclude(pk__in=roll.members_of(lesson))
+    found = others.search(search_text(request)).select_related("student", "group").order_by(*BY_NAME)
+    page = Paginator(found, GUESTS_SHOWN).get_page(request.GET.get("page"))
+    return render(request, "attendance/guests.html", {"lesson": lesson, "page": page})
 
 
 @require_POST
@@ -70,7 +85,7 @@ def spot_check(request: HttpRequest, lesson_id: int) -> HttpResponse:
     teacher = signed_in(request)
     lesson = managed_lesson(teacher, lesson_id)
     if request.method != "POST":
-        drawn = roll.spot_check(lesson, SystemRandom())
+        drawn = spot_checks.draw(lesson, SystemRandom())
         return render(request, "attendance/spot_check.html", {"lesson": lesson, "marks": drawn})
     for member in [member_at(lesson, member_id) for member_id in forms.ids(request.POST, "members")]:
         marking.mark(lesson, member, Status.ABSENT, teacher, _("Did not answer the spot check"))
