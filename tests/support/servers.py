@@ -34,7 +34,6 @@ def django_db_setup(data_folder, valkey_server, django_db_blocker):
     with servers.postgres(data_folder, durable=False):
         with django_db_blocker.unblock():
             call_command("migrate", run_syncdb=True, verbosity=0)
-            call_command("createcachetable")
         yield
         connections.close_all()
 
