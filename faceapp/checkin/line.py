@@ -5,18 +5,15 @@ A place lasts only while its socket keeps renewing it, so a dead process holds n
 
 import asyncio
 import secrets
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import Any
 
-from faceapp.checkin import broker, jobs
+from faceapp.checkin import broker, jobs, turnstile
 from faceapp.checkin.availability import HEARTBEATS, SILENCE_SECONDS
 
 ATTEMPTS_PER_WORKER = 36
 # With more frames than this waiting for each worker, the machine is slower than that figure assumes.
 BACKLOG_PER_WORKER = 4
-# With more of this process's arrival pages waiting, recording those arrivals comes before any new face check.
-ARRIVALS_WAITING = 20
 _GRACE_SECONDS = 3
 
 _RENEW = """
@@ -49,17 +46,6 @@ if redis.call('GET', holder) == socket then
 end
 """
 
-_waiting_arrivals: set[object] = set()
-
-
-@contextmanager
-def arrival_waiting() -> Iterator[None]:
-    _waiting_arrivals.add(arrival := object())
-    try:
-        yield
-    finally:
-        _waiting_arrivals.remove(arrival)
-
 
 class Taken(Exception):
     """Another socket of the same account or kiosk has the place."""
@@ -89,7 +75,8 @@ class Place:
     @property
     def position(self) -> int:
         """As of the last `hold`: 1 is next, and 0 may start."""
-        if len(_waiting_arrivals) > ARRIVALS_WAITING:
+        # Recording arrivals comes before any new face check.
+        if turnstile.entrance.is_crowded:
             return self._rank + 1
         crowded = self._backlog > BACKLOG_PER_WORKER * self.workers
         return max(int(crowded), self._rank + 1 - ATTEMPTS_PER_WORKER * self.workers)

@@ -9,11 +9,12 @@ from django.utils.translation import gettext as _
 Message = dict[str, Any]
 Receive = Callable[[], Awaitable[Message]]
 Send = Callable[[Any], Awaitable[None]]
+Application = Callable[[Message, Receive, Send], Awaitable[None]]
 
 
 @dataclass(frozen=True)
 class LimitBodies:
-    application: Callable[[Message, Receive, Send], Awaitable[None]]
+    application: Application
     limit: int
 
     async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:

@@ -1,9 +1,9 @@
 import asyncio
-from contextlib import ExitStack
+import threading
 
 import pytest
 
-from faceapp.checkin import availability, jobs, line
+from faceapp.checkin import availability, jobs, line, turnstile
 
 
 @pytest.fixture(autouse=True)
@@ -42,12 +42,20 @@ def test_nobody_starts_while_frames_are_backed_up(broker):
 
 
 def test_nobody_starts_while_arrivals_wait_to_be_recorded():
-    places = [line.Place(who) for who in "ab"]
-    with ExitStack() as crowd:
-        for _ in range(line.ARRIVALS_WAITING + 1):
-            crowd.enter_context(line.arrival_waiting())
-        assert positions(places) == [1, 2]
+    places, gate = [line.Place(who) for who in "ab"], threading.Event()
+    positions(places)
 
+    async def in_a_crowd():
+        crowd = asyncio.gather(
+            *(turnstile.entrance.admit("/s/", gate.wait) for _ in range(turnstile.CROWD + 1))
+        )
+        await asyncio.sleep(0)
+        told = [place.position for place in places]
+        gate.set()
+        await crowd
+        return told
+
+    assert asyncio.run(in_a_crowd()) == [1, 2]
     assert positions(places) == [0, 0]
 
 

@@ -1,6 +1,5 @@
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET
 
 from faceapp.accounts.access import signed_in
@@ -10,7 +9,6 @@ from faceapp.faces.models import Template
 from faceapp.faces.services import permits
 
 
-@never_cache
 @require_GET
 def enrol(request: HttpRequest) -> HttpResponse:
     student = signed_in(request)

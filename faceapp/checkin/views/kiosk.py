@@ -9,7 +9,6 @@ from django.contrib.auth.decorators import login_not_required
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_http_methods
 
 from faceapp.accounts.refusal import Refusal
@@ -42,7 +41,6 @@ def pair(request: HttpRequest) -> HttpResponse:
 
 
 @login_not_required
-@never_cache
 @require_GET
 def home(request: HttpRequest) -> HttpResponse:
     """The page asks for itself again while it rests, and reloads when `view` has changed."""
@@ -59,7 +57,6 @@ def home(request: HttpRequest) -> HttpResponse:
 
 
 @login_not_required
-@never_cache
 @require_http_methods(["GET", "POST"])
 def names(request: HttpRequest, lesson_id: int) -> HttpResponse:
     """Every member, whatever they chose and whether or not they have arrived, so that it tells nothing."""

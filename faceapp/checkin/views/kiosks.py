@@ -6,7 +6,6 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
-from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST
 
 from faceapp.accounts.access import staff
@@ -15,7 +14,6 @@ from faceapp.checkin.forms import KioskForm
 from faceapp.checkin.services import kiosks
 
 
-@never_cache
 @require_http_methods(["GET", "POST"])
 def index(request: HttpRequest) -> HttpResponse:
     user = staff(request)
