@@ -16,8 +16,8 @@ from psycopg.conninfo import make_conninfo
 from faceapp.ops import schema
 from faceapp.ops.embedded.programs import program
 from faceapp.ops.errors import SetupError
-from faceapp.privacy import erased
 from faceapp.privacy.backups import LEFT_OUT
+from faceapp.privacy.services import erased
 
 # Before an upgrade the tables are older than the models, so vectors are also looked for by their type.
 TABLES_WITH_VECTORS = """

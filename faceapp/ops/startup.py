@@ -10,7 +10,7 @@ from faceapp import environment
 from faceapp.accounts.services import links
 from faceapp.ops import backup, health, schema, weights
 from faceapp.ops.embedded.folder import create
-from faceapp.privacy import erased
+from faceapp.privacy.services import erased
 
 
 def prepare() -> None:

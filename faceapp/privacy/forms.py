@@ -1,8 +1,8 @@
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from faceapp.privacy import retention
 from faceapp.privacy.models import Retention
+from faceapp.privacy.services import retention
 
 
 class RetentionForm(forms.ModelForm[Retention]):

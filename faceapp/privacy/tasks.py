@@ -1,7 +1,7 @@
 from celery import shared_task
 
 from faceapp.faces.services import expiry
-from faceapp.privacy import erased, retention
+from faceapp.privacy.services import erased, retention
 
 
 @shared_task

@@ -5,7 +5,8 @@ from django.shortcuts import get_object_or_404
 
 from faceapp.accounts.models import User
 from faceapp.courses.access import managed_courses
-from faceapp.courses.models import Member
+from faceapp.courses.models import Lesson, Member
+from faceapp.records import personal
 from faceapp.records.models import Appeal
 
 
@@ -17,6 +18,10 @@ def visible_member(user: User, member_id: int) -> Member:
 
 def own_member(user: User, member_id: int) -> Member:
     return get_object_or_404(user.memberships.select_related("course"), pk=member_id)
+
+
+def lesson_of(member: Member, lesson_id: int) -> Lesson:
+    return get_object_or_404(personal.lessons_of(member), pk=lesson_id)
 
 
 def own_appeal(user: User, appeal_id: int) -> Appeal:

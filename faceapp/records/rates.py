@@ -9,7 +9,7 @@ from django.contrib.postgres.aggregates import ArrayAgg
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
-from faceapp.attendance.models import Mark, Status
+from faceapp.attendance.models import BY_DEFAULT, Mark, Status
 from faceapp.courses.models import Course, Member
 from faceapp.records.models import Standing
 
@@ -49,12 +49,14 @@ def held(path: str = "") -> Q:
 
 
 def counted_marks() -> QuerySet[Mark]:
-    """The marks of held lessons, within each member's own dates."""
-    return Mark.objects.filter(
-        held("lesson__"),
-        Q(member__left_on=None) | Q(member__left_on__gt=F("lesson__day")),
-        member__joined_on__lte=F("lesson__day"),
-    )
+    """The marks of held lessons, within each member's own dates.
+
+    A student may leave after the day's lesson, so that day's mark counts, unless it is absent by default.
+    """
+    day = F("lesson__day")
+    last_day = Q(member__left_on=day) & ~Q(status=Status.ABSENT, method__in=BY_DEFAULT)
+    stayed = Q(member__left_on=None) | Q(member__left_on__gt=day) | last_day
+    return Mark.objects.filter(held("lesson__"), stayed, member__joined_on__lte=day)
 
 
 def standing(member: Member, statuses: Sequence[str]) -> Standing:

@@ -27,7 +27,8 @@ class Period:
         return held.select_related("group").order_by("starts_at", "pk")
 
     def members(self, course: Course) -> MemberQuerySet:
-        members = course.members.staying(self.first).filter(joined_on__lte=self.last)
+        """Those who leave on the first day are among them, since its mark may count."""
+        members = course.members.exclude(left_on__lt=self.first).filter(joined_on__lte=self.last)
         return members.select_related("student", "group").order_by(*BY_NAME)
 
     def marks(self) -> QuerySet[Mark]:

@@ -12,11 +12,11 @@ urlpatterns = [
     path("courses/<int:course_id>/requests/", appeals.inbox, name="appeals"),
     path("courses/<int:course_id>/register/", course.grid, name="register"),
     path("courses/<int:course_id>/register/print/", course.printable, name="print"),
-    path("courses/<int:course_id>/register/export/", exports.export, name="export"),
+    path("courses/<int:course_id>/register/export/", exports.of_course, name="export"),
     path("lessons/<int:lesson_id>/moodle/", exports.moodle, name="moodle"),
     path("lessons/<int:lesson_id>/moodle.csv", exports.moodle_file, name="moodle_file"),
     path("school/attendance/", school.overview, name="school"),
     path("school/attendance/at-risk/", school.at_risk, name="school_at_risk"),
-    path("school/attendance/export/", exports.export, name="school_export"),
+    path("school/attendance/export/", exports.of_school, name="school_export"),
     path("school/attendance/students/<int:person_id>/", school.student, name="student"),
 ]

@@ -38,3 +38,9 @@ def test_older_events_follow_without_a_gap(administrator):
     second = search(administrator, older_than=first["older_than"])
     assert [event for event, *_ in first["rows"] + second["rows"]] == events[::-1]
     assert second["older_than"] is None
+
+
+def test_details_are_told_in_words(administrator):
+    audit.record("consent.given", uses=["own_device", "identify"], again=False, course=None)
+    page = client_of(administrator).get(reverse("dashboard:audit")).text
+    assert "uses: own device, identify; again: no<" in page

@@ -53,3 +53,20 @@ def test_queries_do_not_grow_with_the_courses(teacher, student, django_assert_ma
         client.get("/")
         with django_assert_max_num_queries(16):
             assert "Course 3" in client.get("/").text
+
+
+def test_lessons_that_were_left_open_do_not_hide_the_one_that_is_due(course, teacher):
+    for days in range(1, 6):
+        then = timezone.now() - timedelta(days=days)
+        left_open = make_lesson(course, -timedelta(days=days), opened_at=then, closes_at=then)
+    due = make_lesson(course)
+    page = client_of(teacher).get("/").text
+    assert reverse("attendance:open", args=[due.pk]) in page
+    assert reverse("attendance:lesson", args=[left_open.pk]) in page
+
+
+def test_a_lesson_that_was_opened_too_early_and_closed_is_still_to_come(course, teacher, student):
+    lesson = lessons.open_lesson(make_lesson(course, timedelta(minutes=30)), teacher)
+    lessons.close_lesson(lesson, teacher)
+    assert reverse("attendance:open", args=[lesson.pk]) in client_of(teacher).get("/").text
+    assert client_of(student).get("/").context["next_lesson"] == lesson

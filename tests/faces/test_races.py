@@ -11,7 +11,7 @@ from faceapp.attendance.services import arrivals
 from faceapp.faces.models import Addition, Consent, Duplicate, Guardian, Purpose, Template, Use
 from faceapp.faces.services import consents, enrolment, guardians, permits, policy, recognition
 from faceapp.faces.services.permits import ConsentEnded
-from faceapp.privacy import erasure
+from faceapp.privacy.services import erasure
 from faceapp.vision.geometry import unit
 from faceapp.vision.templates import Sample
 from tests.support.cast import make_member, make_user

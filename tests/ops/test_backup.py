@@ -19,7 +19,7 @@ from faceapp.ops.embedded.folder import claim
 from faceapp.ops.embedded.programs import program
 from faceapp.ops.errors import SetupError
 from faceapp.ops.management.commands import restore
-from faceapp.privacy import erased, erasure
+from faceapp.privacy.services import erased, erasure
 from tests.support.cast import client_of
 from tests.support.faces import enrol
 

@@ -12,10 +12,11 @@ from faceapp.attendance.models import Mark
 from faceapp.courses.models import Member
 from faceapp.faces.models import Guardian, Template
 from faceapp.faces.services import consents, guardians
-from faceapp.privacy import erased, erasure, tasks
+from faceapp.privacy import tasks
 from faceapp.privacy.models import Erasure
 from faceapp.privacy.rule import Keep
 from faceapp.privacy.rules import RULES
+from faceapp.privacy.services import erased, erasure
 from tests.support.cast import client_of, make_user
 from tests.support.faces import enrol, turn_faces_on
 

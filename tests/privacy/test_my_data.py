@@ -3,7 +3,7 @@ from django.urls import reverse
 
 from faceapp.audit.models import Event
 from faceapp.faces.models import FaceUse, Policy, Purpose
-from faceapp.privacy import export
+from faceapp.privacy.services import export
 from tests.support.cast import client_of
 from tests.support.faces import enrol
 

@@ -6,7 +6,7 @@ from django.urls import reverse
 from faceapp.accounts.refusal import Refusal
 from faceapp.attendance.models import Change, Status
 from faceapp.audit.models import Event
-from faceapp.records import summaries
+from faceapp.records import personal
 from faceapp.records.models import Answer, Appeal
 from faceapp.records.services import appeals
 from tests.records.term import attend
@@ -31,7 +31,7 @@ def test_an_accepted_request_changes_the_mark_and_the_rate(member, course, teach
     ask(member, missed, wanted, "I had a migraine")
     answer(teacher, "accept")
     assert missed.marks.get().status == wanted
-    assert summaries.records_of(member.student)[0].standing.percent == percent
+    assert personal.records_of(member.student)[0].standing.percent == percent
     change = Change.objects.get()
     assert (change.by, change.reason) == (teacher, "Request accepted")
     assert "migraine" not in str(list(Event.objects.values()))

@@ -10,10 +10,12 @@ from django.utils import timezone
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from faceapp.attendance.models import Mark
+from faceapp.attendance.models import Mark, Method
 from faceapp.courses.models import Course, Lesson, Member
-from faceapp.records import rates, summaries
+from faceapp.courses.services.members import remove
+from faceapp.records import personal, rates, summaries
 from faceapp.records.models import Stale, Standing, Turnout
+from faceapp.records.register import Period
 from faceapp.records.services import totals
 from tests.records.term import STATUSES, attend, give, hold_lesson
 from tests.support.cast import make_lesson
@@ -122,7 +124,7 @@ def plainly_counted(member):
         and not mark.lesson.cancelled
         and mark.lesson.starts_at <= timezone.now()
         and mark.lesson.day >= member.joined_on
-        and (member.left_on is None or mark.lesson.day < member.left_on)
+        and (member.left_on is None or mark.lesson.day <= member.left_on)
     )
 
 
@@ -150,6 +152,7 @@ def test_stored_totals_count_the_right_marks_after_any_change(member, changes):
 )
 def test_a_student_is_no_longer_at_risk_once_the_absence_stops_counting(member, what, value):
     _, missed = attend(member, "PA")
+    missed.marks.update(method=Method.CLOSING)
     assert [each.percent for each in summaries.at_risk()] == [50]
     edit(member, missed, what, value)
     assert not summaries.at_risk()
@@ -181,5 +184,20 @@ def test_absences_left_look_at_the_students_own_coming_lessons(member, course, d
     hold_lesson(course, days_ago=20)
     student = member.student
     with django_assert_num_queries(4):
-        (record,) = summaries.records_of(student)
+        (record,) = personal.records_of(student)
     assert (record.lessons_to_come, record.absences_left) == (6, 2)
+
+
+@pytest.mark.parametrize(
+    ("letter", "method", "percent"),
+    [("P", Method.CODE, 66), ("A", Method.TEACHER, 33), ("A", Method.CLOSING, 50), ("A", Method.BULK, 50)],
+)
+def test_a_leaver_keeps_the_days_mark_but_no_default_absence(
+    member, lesson, teacher, letter, method, percent
+):
+    attend(member, "PA")
+    give(member, lesson, letter)
+    lesson.marks.update(method=method)
+    remove(member.course, Member.objects.all(), teacher)
+    assert personal.record_of(member).standing.percent == percent
+    assert list(Period(lesson.day, lesson.day).members(member.course)) == [member]

@@ -94,7 +94,11 @@ def test_a_new_run_of_absences_is_warned_of_again(member, course, mailbox):
     assert len(mailbox.messages) == 2
 
 
-def test_a_student_who_left_is_not_warned(member, course):
+@pytest.mark.parametrize("zone", ["UTC", "Pacific/Auckland", "Pacific/Honolulu"])
+def test_a_student_who_left_is_not_warned(member, course, zone, time_machine):
+    time_machine.move_to(timezone.now().replace(hour=20))
+    course.time_zone = zone
+    course.save()
     attend(member, "AAA")
     member.left_on = course.today()
     member.save()

@@ -1,8 +1,10 @@
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.template.defaultfilters import truncatechars, yesno
 
 from faceapp.accounts.access import administrator
 from faceapp.accounts.models import User
+from faceapp.audit.models import Event
 from faceapp.dashboard.forms import AuditSearch
 
 PAGE_SIZE = 50
@@ -17,7 +19,26 @@ def audit_log(request: HttpRequest) -> HttpResponse:
     people = User.objects.in_bulk({pk for event in shown for pk in (event.actor_id, event.subject_id) if pk})
     context = {
         "form": form,
-        "rows": [(event, people.get(event.actor_id), people.get(event.subject_id)) for event in shown],
+        "rows": [
+            (event, people.get(event.actor_id), people.get(event.subject_id), _details(event))
+            for event in shown
+        ],
         "older_than": shown[-1].pk if len(events) > PAGE_SIZE else None,
     }
     return render(request, "dashboard/audit_log.html", context)
+
+
+def _details(event: Event) -> str:
+    told = {key: _in_words(value) for key, value in event.details.items()}
+    return "; ".join(f"{key}: {text}" for key, text in told.items() if text).replace("_", " ")
+
+
+def _in_words(value: object) -> str:
+    match value:
+        case None:
+            return ""
+        case bool():
+            return yesno(value)
+        case list():
+            return truncatechars(", ".join(str(each) for each in value if each != ""), 60)
+    return str(value)

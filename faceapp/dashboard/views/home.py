@@ -19,7 +19,7 @@ from faceapp.courses.models import Course, Lesson
 from faceapp.faces.models import Duplicate, Policy
 from faceapp.faces.state import state_of
 from faceapp.privacy.models import Erasure
-from faceapp.records import summaries
+from faceapp.records import personal, summaries
 
 LESSONS_SHOWN = 4
 AT_RISK_SHOWN = 5
@@ -36,10 +36,15 @@ def home(request: HttpRequest) -> HttpResponse:
     return render(request, "dashboard/student.html", _studying(user))
 
 
-def _studying(student: User) -> dict[str, Any]:
+def _to_come() -> Q:
+    """Not opened yet, or opened too early and closed again."""
     now = timezone.now()
+    return Q(opened_at=None, ends_at__gt=now) | Q(closed_at__isnull=False, starts_at__gt=now)
+
+
+def _studying(student: User) -> dict[str, Any]:
     own = Lesson.objects.of_student(student).filter(cancelled=False).select_related("course", "group")
-    coming = own.filter(ends_at__gt=now, opened_at=None, course__archived_on=None)
+    coming = own.filter(_to_come(), course__archived_on=None)
     open_now = list(own.open())
     marks = {
         each.lesson_id: each for each in Mark.objects.filter(lesson__in=open_now, member__student=student)
@@ -48,7 +53,7 @@ def _studying(student: User) -> dict[str, Any]:
         "open_lessons": [(lesson, marks.get(lesson.pk)) for lesson in open_now],
         "next_lesson": coming.order_by("starts_at").first(),
         "state": state_of(student),
-        "records": [each for each in summaries.records_of(student) if not each.member.course.archived_on],
+        "records": [each for each in personal.records_of(student) if not each.member.course.archived_on],
     }
 
 
@@ -56,16 +61,17 @@ def _teaching(teacher: User) -> dict[str, Any]:
     courses = list(teacher.taught_courses.filter(archived_on=None).order_by("name"))
     lessons = Lesson.objects.filter(course__in=courses, cancelled=False).select_related("course", "group")
     now = timezone.now()
-    unclosed = Q(opened_at__isnull=False, closed_at=None)
-    to_come = Q(opened_at=None, ends_at__gt=now, starts_at__lt=now + timedelta(days=7))
-    coming = lessons.filter(unclosed | to_come).order_by("starts_at")[:LESSONS_SHOWN]
+    this_week = _to_come() & Q(starts_at__lt=now + timedelta(days=7))
+    coming = (lessons.open() | lessons.filter(this_week)).order_by("starts_at")[:LESSONS_SHOWN]
+    # Listed apart, so that a few that ended while the server was down cannot hide the one that is due.
+    left_open = lessons.filter(closed_at=None, closes_at__lte=now).order_by("starts_at")[:LESSONS_SHOWN]
 
     waiting = Mark.objects.filter(status=Status.WAITING).values("lesson")
     undecided = lessons.filter(Q(pk__in=waiting) | Q(pk__in=JoinRequest.objects.values("lesson")))
     appeals = dict(summaries.open_appeals(courses).values_list("member__course").annotate(Count("pk")))
     return {
         "courses": courses,
-        "lessons": [(lesson, not lesson.opened_at and can_open(lesson)) for lesson in coming],
+        "lessons": [(each, can_open(each)) for each in coming] + [(each, False) for each in left_open],
         "undecided": undecided.order_by("-starts_at")[:LESSONS_SHOWN],
         "appeals": [(course, appeals[course.pk]) for course in courses if course.pk in appeals],
         "at_risk": summaries.at_risk(courses)[:AT_RISK_SHOWN] if courses else [],

@@ -3,7 +3,7 @@ from django.utils.http import content_disposition_header
 
 from faceapp.accounts.access import signed_in
 from faceapp.accounts.models import User
-from faceapp.privacy import export
+from faceapp.privacy.services import export
 
 
 def download(request: HttpRequest, person: User) -> HttpResponse:

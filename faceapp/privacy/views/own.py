@@ -11,8 +11,8 @@ from faceapp.accounts.access import signed_in
 from faceapp.faces.models import Policy, Template, Use
 from faceapp.faces.services import consents, expiry
 from faceapp.faces.state import state_of
-from faceapp.privacy import erasure
 from faceapp.privacy.models import Erasure, Retention
+from faceapp.privacy.services import erasure
 from faceapp.privacy.views.download import download
 
 

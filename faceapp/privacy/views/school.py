@@ -4,17 +4,17 @@ from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from faceapp.accounts.access import administrator
-from faceapp.accounts.models import User
-from faceapp.privacy import erasure, retention
+from faceapp.accounts.access import administrator, signed_in
+from faceapp.privacy.access import named_person
 from faceapp.privacy.forms import ErasureForm, RetentionForm
 from faceapp.privacy.models import Erasure, Retention
 from faceapp.privacy.rule import Keep
 from faceapp.privacy.rules import RULES
+from faceapp.privacy.services import erasure, retention
 from faceapp.privacy.views.download import download
 
 
@@ -31,11 +31,10 @@ def overview(request: HttpRequest) -> HttpResponse:
 
 
 def person(request: HttpRequest, person_id: int) -> HttpResponse:
-    user = administrator(request)
-    person = _still_named(person_id)
+    person = named_person(request, person_id)
     form = ErasureForm(request.POST or None)
     if form.is_valid():
-        erasure.erase(person, user, form.cleaned_data["keep_name_because"])
+        erasure.erase(person, signed_in(request), form.cleaned_data["keep_name_because"])
         messages.success(request, _("The account is erased."))
         return redirect("privacy:overview")
     kept: dict[str, list[str]] = {}
@@ -53,10 +52,4 @@ def person(request: HttpRequest, person_id: int) -> HttpResponse:
 
 @require_POST
 def download_theirs(request: HttpRequest, person_id: int) -> HttpResponse:
-    administrator(request)
-    return download(request, _still_named(person_id))
-
-
-def _still_named(person_id: int) -> User:
-    named = User.objects.filter(Q(is_erased=False) | Q(erasure__name_kept_because__gt=""))
-    return get_object_or_404(named, pk=person_id)
+    return download(request, named_person(request, person_id))

@@ -4,8 +4,7 @@ import csv
 import re
 from collections.abc import Iterator
 from io import BytesIO, RawIOBase, StringIO
-from itertools import islice
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 from xml.sax.saxutils import escape
 from zipfile import ZIP_DEFLATED, ZipFile
 
@@ -13,11 +12,10 @@ from xlsxwriter import Workbook
 from xlsxwriter.utility import xl_col_to_name
 
 from faceapp.records.exports.tables import Row
+from faceapp.records.parts import in_parts
 
 if TYPE_CHECKING:
     from _typeshed import ReadableBuffer
-
-Item = TypeVar("Item")
 
 ROWS_A_CHUNK = 100
 XLSX_MOST_ROWS = 1_048_576
@@ -31,7 +29,7 @@ _NOT_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 def as_csv(rows: Iterator[Row], *, for_excel: bool = True) -> Iterator[bytes]:
     """Excel reads a file as UTF-8 only if it starts with a byte order mark."""
     encoding = "utf-8-sig" if for_excel else "utf-8"
-    for chunk in _chunks(rows):
+    for chunk in in_parts(rows, ROWS_A_CHUNK):
         text = StringIO()
         csv.writer(text).writerows(map(_defuse, row) for row in chunk)
         yield text.getvalue().encode(encoding)
@@ -43,7 +41,11 @@ def _defuse(value: str | int | None) -> str | int | None:
 
 
 def as_xlsx(rows: Iterator[Row]) -> Iterator[bytes]:
-    """XlsxWriter gives nothing until the last row, so it writes the header, and the rows are zipped in."""
+    """XlsxWriter makes the workbook with its header, and the rows are zipped into its sheet.
+
+    Given the rows too, it would send nothing until the last, which is over a minute for a full sheet,
+    and it would keep them meanwhile in memory or in a temporary file full of names.
+    """
     header = next(rows)
     columns = [xl_col_to_name(index) for index in range(len(header))]
     outlet = _Outlet()
@@ -56,7 +58,7 @@ def as_xlsx(rows: Iterator[Row]) -> Iterator[bytes]:
         with target.open(SHEET, "w") as sheet:
             sheet.write(start)
             numbered = (_xml_row(number, columns, row) for number, row in enumerate(rows, start=2))
-            for chunk in _chunks(numbered):
+            for chunk in in_parts(numbered, ROWS_A_CHUNK):
                 sheet.write("".join(chunk).encode())
                 yield outlet.drain()
             sheet.write(tag + end)
@@ -102,8 +104,3 @@ class _Outlet(RawIOBase):
     def drain(self) -> bytes:
         written, self._written = self._written, bytearray()
         return bytes(written)
-
-
-def _chunks(items: Iterator[Item]) -> Iterator[list[Item]]:
-    while chunk := list(islice(items, ROWS_A_CHUNK)):
-        yield chunk

@@ -7,17 +7,17 @@ from smtplib import SMTPDataError, SMTPRecipientsRefused
 from django.conf import settings
 from django.core import mail
 from django.core.mail.backends.base import BaseEmailBackend
-from django.core.paginator import Paginator
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import QuerySet
 from django.template.loader import render_to_string
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from faceapp.attendance.models import Status
 from faceapp.courses.models import Member
-from faceapp.records import rates, summaries
+from faceapp.records import personal, rates, summaries
 from faceapp.records.models import Risk, RiskWarning
+from faceapp.records.parts import in_parts
 from faceapp.records.services import totals
 
 logger = logging.getLogger(__name__)
@@ -28,7 +28,7 @@ MAIL_IS_TRIED_FOR = timedelta(days=7)
 
 def raise_due() -> None:
     """Warn of each risk that holds now, and that also holds without the last day's absences and lateness."""
-    totals.refresh()
+    taking_part = summaries.at_risk().filter(member__course__archived_on=None)
     now = timezone.now()
     settled = rates.counted_marks().exclude(
         status__in=[Status.ABSENT, Status.LATE], changed_at__gt=now - TIME_TO_CORRECT
@@ -36,20 +36,15 @@ def raise_due() -> None:
     settled = settled.filter(lesson__starts_at__lte=now - TIME_TO_CORRECT)
     for risk in Risk:
         live = RiskWarning.objects.filter(risk=risk, ended_at=None)
-        at_risk = _taking_part().filter(**{f"standing__{risk}": True})
+        at_risk = taking_part.filter(**{risk: True}).values_list("member", flat=True)
         live.exclude(member__in=at_risk).update(ended_at=now)
-        unwarned = at_risk.filter(~Exists(live.filter(member=OuterRef("pk"))))
-        for ids in Paginator(list(unwarned.values_list("pk", flat=True)), totals.BATCH):
-            members = Member.objects.filter(pk__in=ids.object_list).prefetch_related("course")
+        for ids in in_parts(at_risk.exclude(member__in=live.values("member")), totals.BATCH):
+            members = Member.objects.filter(pk__in=ids).prefetch_related("course")
             due = [each.member for each in rates.standings(members, settled) if getattr(each, risk)]
             # The constraint leaves one warning if two schedulers get here together.
             RiskWarning.objects.bulk_create(
                 [RiskWarning(member=member, risk=risk) for member in due], ignore_conflicts=True
             )
-
-
-def _taking_part() -> QuerySet[Member]:
-    return Member.objects.staying(timezone.localdate()).filter(course__archived_on=None)
 
 
 def mail_unsent() -> None:
@@ -78,7 +73,7 @@ def mail_unsent() -> None:
 def _mail(member: Member, unsent: QuerySet[RiskWarning], server: BaseEmailBackend) -> None:
     # The lock keeps a second scheduler away, and a failure to send rolls `mailed_at` back.
     locked = list(unsent.filter(member=member).select_for_update(skip_locked=True))
-    record = summaries.record_of(member)
+    record = personal.record_of(member)
     if warnings := [each for each in record.warnings if each in locked]:
         unsent.filter(pk__in=[each.pk for each in warnings]).update(mailed_at=timezone.now())
         context = {"record": record, "warnings": warnings, "site_url": settings.SITE_URL}

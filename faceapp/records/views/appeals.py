@@ -4,7 +4,7 @@ from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import OuterRef, Subquery
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -16,7 +16,7 @@ from faceapp.attendance.models import Mark
 from faceapp.courses.access import managed_course
 from faceapp.courses.models import Lesson
 from faceapp.records import summaries
-from faceapp.records.access import managed_appeal, own_appeal, own_member
+from faceapp.records.access import lesson_of, managed_appeal, own_appeal, own_member
 from faceapp.records.forms import AnswerForm, AppealForm
 from faceapp.records.models import Answer, Appeal
 from faceapp.records.services import appeals
@@ -26,7 +26,7 @@ ROWS = 25
 
 def ask(request: HttpRequest, member_id: int, lesson_id: int) -> HttpResponse:
     member = own_member(signed_in(request), member_id)
-    lesson = get_object_or_404(summaries.lessons_of(member), pk=lesson_id)
+    lesson = lesson_of(member, lesson_id)
     mark = member.marks.filter(lesson=lesson).first()
     options = appeals.can_ask_for(lesson, mark)
     form = AppealForm(request.POST or None, options) if options else None

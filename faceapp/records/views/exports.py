@@ -11,8 +11,9 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
 from faceapp.accounts.access import administrator, signed_in
+from faceapp.accounts.models import User
+from faceapp.attendance import roll
 from faceapp.attendance.models import Status
-from faceapp.attendance.roll import members_of
 from faceapp.audit import services as audit
 from faceapp.courses.access import managed_course, managed_lesson
 from faceapp.courses.models import BY_NAME, Course, Member
@@ -27,10 +28,18 @@ CONTENT_TYPES = {
 
 
 @require_safe
-def export(request: HttpRequest, course_id: int | None = None) -> HttpResponseBase:
-    """The form and, once it is filled in, the file: for one course or for the whole school."""
-    user = signed_in(request) if course_id is not None else administrator(request)
-    course = managed_course(user, course_id) if course_id is not None else None
+def of_course(request: HttpRequest, course_id: int) -> HttpResponseBase:
+    user = signed_in(request)
+    return _export(request, user, managed_course(user, course_id))
+
+
+@require_safe
+def of_school(request: HttpRequest) -> HttpResponseBase:
+    return _export(request, administrator(request), None)
+
+
+def _export(request: HttpRequest, user: User, course: Course | None) -> HttpResponseBase:
+    """The form and, once it is filled in, the file."""
     form = ExportForm(request.GET or None)
     if form.is_valid() and form.cleaned_data["format"] == "xlsx" and _overfills_a_sheet(form, course):
         form.add_error(
@@ -40,6 +49,7 @@ def export(request: HttpRequest, course_id: int | None = None) -> HttpResponseBa
         return render(request, "records/export.html", {"course": course, "form": form})
     period, content, kind = form.period, form.cleaned_data["content"], form.cleaned_data["format"]
     days = [str(form.cleaned_data[day] or "") for day in ("first", "last")]
+    course_id = course.pk if course else None
     audit.record("register.exported", actor=user, course=course_id, content=content, format=kind, days=days)
     rows = _rows(course, content, period)
     name = " ".join([course.name[:60] if course else "", _("attendance"), *days])
@@ -65,14 +75,13 @@ def moodle(request: HttpRequest, lesson_id: int) -> HttpResponse:
     """Says whom the file leaves out, since Moodle would not."""
     lesson = managed_lesson(signed_in(request), lesson_id)
     included = tables.moodle_marks(lesson)
-    statuses = dict(lesson.marks.values_list("member", "status"))
+    statuses = roll.statuses(lesson)
+    unsettled = {"": _("Not marked"), Status.WAITING: _("Waiting for you")}
     left_out: dict[str, list[Member]] = {}
-    others = members_of(lesson).exclude(pk__in=included.values("member"))
+    others = roll.members_of(lesson).exclude(pk__in=included.values("member"))
     for member in others.select_related("student").order_by(*BY_NAME):
-        reason = {None: _("Not marked"), Status.WAITING.value: _("Waiting for you")}.get(
-            statuses.get(member.pk)
-        )
-        left_out.setdefault(reason or _("No e-mail address"), []).append(member)
+        reason = unsettled.get(statuses.get(member.pk, ""), _("No e-mail address"))
+        left_out.setdefault(reason, []).append(member)
     context = {"lesson": lesson, "course": lesson.course, "included": included.count(), "left_out": left_out}
     return render(request, "records/moodle.html", context)
 

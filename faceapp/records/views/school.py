@@ -10,7 +10,7 @@ from faceapp.accounts.access import administrator
 from faceapp.accounts.models import User
 from faceapp.courses.models import Course
 from faceapp.courses.views.search import search_text
-from faceapp.records import chart, rates, summaries
+from faceapp.records import chart, personal, rates, summaries
 
 ROWS = 25
 
@@ -53,6 +53,4 @@ def at_risk(request: HttpRequest) -> HttpResponse:
 def student(request: HttpRequest, person_id: int) -> HttpResponse:
     administrator(request)
     person = get_object_or_404(User, pk=person_id)
-    return render(
-        request, "records/student.html", {"person": person, "records": summaries.records_of(person)}
-    )
+    return render(request, "records/student.html", {"person": person, "records": personal.records_of(person)})

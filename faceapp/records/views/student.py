@@ -12,7 +12,7 @@ from django.views.decorators.http import require_safe
 from faceapp.accounts.access import signed_in
 from faceapp.attendance.models import Change, Mark
 from faceapp.courses.models import Lesson, Member
-from faceapp.records import rates, summaries
+from faceapp.records import personal, rates
 from faceapp.records.access import visible_member
 from faceapp.records.models import Appeal
 from faceapp.records.services import appeals
@@ -37,14 +37,14 @@ class Entry:
 
 @require_safe
 def mine(request: HttpRequest) -> HttpResponse:
-    return render(request, "records/student.html", {"records": summaries.records_of(signed_in(request))})
+    return render(request, "records/student.html", {"records": personal.records_of(signed_in(request))})
 
 
 @require_safe
 def member(request: HttpRequest, member_id: int) -> HttpResponse:
     user = signed_in(request)
     member = visible_member(user, member_id)
-    lessons, now = summaries.lessons_of(member), timezone.now()
+    lessons, now = personal.lessons_of(member), timezone.now()
     if coming := "coming" in request.GET:
         lessons = lessons.filter(starts_at__gt=now).order_by("starts_at", "pk")
     else:
@@ -54,7 +54,7 @@ def member(request: HttpRequest, member_id: int) -> HttpResponse:
         "member": member,
         "course": member.course,
         "own": member.student == user,
-        "record": summaries.record_of(member),
+        "record": personal.record_of(member),
         "coming": coming,
         "page": page,
         "entries": _entries(member, list(page)),

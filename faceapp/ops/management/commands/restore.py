@@ -8,7 +8,7 @@ from django.db import connection
 from faceapp.audit import services as audit
 from faceapp.ops import backup, schema
 from faceapp.ops.errors import SetupError
-from faceapp.privacy import erased, erasure
+from faceapp.privacy.services import erased, erasure
 
 OTHER_CONNECTIONS = """
     SELECT FROM pg_stat_activity

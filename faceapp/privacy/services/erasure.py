@@ -13,9 +13,9 @@ from faceapp.accounts.services import people, resets
 from faceapp.audit import services as audit
 from faceapp.faces.models import Ending
 from faceapp.faces.services import consents, objections
-from faceapp.privacy import erased
 from faceapp.privacy.models import Erasure
 from faceapp.privacy.rules import RULES
+from faceapp.privacy.services import erased
 
 
 @transaction.atomic

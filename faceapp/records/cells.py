@@ -1,0 +1,48 @@
+"""The register's cells as HTML. A template would spend half the page's time on them, one by one."""
+
+from collections.abc import Sequence
+
+from django.urls import reverse
+from django.utils.formats import date_format
+from django.utils.html import format_html
+from django.utils.safestring import SafeString, mark_safe
+from django.utils.translation import gettext as _
+
+from faceapp.attendance.models import Status
+from faceapp.courses.models import Lesson
+from faceapp.records.register import UNMARKED, Row
+
+_LINK = '<td><a class="sign {}" href="{}" aria-label="{}, {}"></a></td>'
+_SIGN = '<td><span class="sign {}" role="img" aria-label="{}"></span></td>'
+_BLANK = {"": "<td></td>"}
+# Holds the place of a member's id in an address. No real id is this long.
+_ANY_MEMBER = "9" * 20
+
+
+def labels() -> dict[str, str]:
+    return {value: str(label) for value, label in Status.choices} | {UNMARKED: _("Not marked")}
+
+
+def linked(rows: list[Row], lessons: Sequence[Lesson], back_to: str) -> list[tuple[Row, SafeString]]:
+    """Each row with cells that lead to their marks."""
+    columns = [_links(lesson, back_to) for lesson in lessons]
+
+    def line(row: Row) -> SafeString:
+        cells = "".join(column[status] for column, status in zip(columns, row.statuses, strict=True))
+        return mark_safe(cells.replace(_ANY_MEMBER, str(row.member.pk)))
+
+    return [(row, line(row)) for row in rows]
+
+
+def _links(lesson: Lesson, back_to: str) -> dict[str, str]:
+    href = reverse("attendance:mark", args=[lesson.pk, _ANY_MEMBER], query={"next": back_to})
+    day = date_format(lesson.day, "j F")
+    return _BLANK | {
+        status: format_html(_LINK, status, href, label, day) for status, label in labels().items()
+    }
+
+
+def plain(rows: list[Row], span: slice) -> list[tuple[Row, SafeString]]:
+    """Each row with the cells of this span of its lessons."""
+    signs = _BLANK | {status: format_html(_SIGN, status, label) for status, label in labels().items()}
+    return [(row, mark_safe("".join(signs[each] for each in row.statuses[span]))) for row in rows]

@@ -1,0 +1,61 @@
+"""One student's record: where they stand in each course, and which lessons are theirs."""
+
+from dataclasses import dataclass
+
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from faceapp.accounts.models import User
+from faceapp.attendance.models import Mark, Status
+from faceapp.courses.models import Lesson, Member
+from faceapp.records import rates
+from faceapp.records.models import RiskWarning, Standing
+
+
+@dataclass(frozen=True)
+class Record:
+    """Where one student stands in one course."""
+
+    member: Member
+    standing: Standing
+    lessons_to_come: int
+    absences_left: int | None
+    warnings: list[RiskWarning]
+    """Those that were raised and still hold."""
+
+
+def records_of(student: User) -> list[Record]:
+    """One for each of the student's courses, the latest term first, in four queries."""
+    members = student.memberships.select_related("course").order_by("-course__ends_on", "course__name")
+    return _records(student, list(members))
+
+
+def record_of(member: Member) -> Record:
+    return _records(member.student, [member])[0]
+
+
+def _records(student: User, members: list[Member]) -> list[Record]:
+    settled = Mark.objects.filter(lesson=OuterRef("pk"), member__in=members).filter(
+        Q(status=Status.EXCUSED) | Q(lesson__starts_at__lte=timezone.now())
+    )
+    coming = Lesson.objects.of_student(student).filter(
+        ~Exists(settled), cancelled=False, ends_at__gt=timezone.now()
+    )
+    to_come = dict(coming.values_list("course").annotate(Count("pk")))
+    warnings = list(RiskWarning.objects.filter(member__in=members, ended_at=None).order_by("pk"))
+    return [
+        Record(
+            member,
+            standing,
+            to_come.get(member.course_id, 0),
+            rates.absences_left(standing, member.course, to_come.get(member.course_id, 0)),
+            [each for each in warnings if each.member_id == member.pk and getattr(standing, each.risk)],
+        )
+        for member, standing in zip(members, rates.standings(members), strict=True)
+    ]
+
+
+def lessons_of(member: Member) -> QuerySet[Lesson]:
+    """Those at which the member is expected or was marked."""
+    expected = Lesson.objects.of_student(member.student).filter(course=member.course).values("pk")
+    return member.course.lessons.filter(Q(pk__in=expected) | Q(pk__in=member.marks.values("lesson")))
