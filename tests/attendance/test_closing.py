@@ -1,5 +1,6 @@
 from concurrent.futures import ThreadPoolExecutor
-from datetime import timedelta
+from contextlib import nullcontext
+from datetime import datetime, timedelta
 
 import pytest
 import time_machine
@@ -124,3 +125,17 @@ def test_an_archived_course_starts_no_lesson(course, teacher):
     set_archived(course, True, teacher)
     with pytest.raises(Refusal, match="archived"):
         lessons.start_now(course, teacher)
+
+
+@pytest.mark.parametrize(
+    ("starts", "now", "opens"),
+    [("02T09:00", "02T23:59", True), ("02T09:00", "03T00:01", False), ("02T23:30", "03T00:10", True)],
+)
+def test_check_in_opens_only_until_the_lessons_day_is_over(course, teacher, time_machine, starts, now, opens):
+    course.time_zone = "Pacific/Auckland"
+    course.save()
+    time_machine.move_to(datetime.fromisoformat(f"2026-03-{starts}+13:00"))
+    lesson = make_lesson(course)
+    time_machine.move_to(datetime.fromisoformat(f"2026-03-{now}+13:00"))
+    with nullcontext() if opens else pytest.raises(Refusal, match="day is over"):
+        assert lessons.open_lesson(lesson, teacher).is_open

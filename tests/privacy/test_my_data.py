@@ -2,7 +2,7 @@ import pytest
 from django.urls import reverse
 
 from faceapp.audit.models import Event
-from faceapp.faces.models import FaceUse, Policy, Purpose
+from faceapp.faces.models import FaceUse, Policy, Purpose, Template
 from faceapp.privacy.services import export
 from tests.support.cast import client_of
 from tests.support.faces import enrol
@@ -53,7 +53,7 @@ def test_the_readable_copy_uses_words_and_keeps_text_as_text(student, full_life)
     page = download(student, "html").text
     assert "Marked by the teacher" in page
     assert "toothache &lt;b&gt;again" in page
-    assert f"{full_life[0]:.4f}"[:-1] in page
+    assert f"{Template.objects.get().vector[0]:.6f}" in page
 
 
 @pytest.mark.parametrize("format", ["html", "json"])

@@ -25,7 +25,18 @@ CLOCK_SILENCE = timedelta(seconds=90)
 
 
 def can_open(lesson: Lesson) -> bool:
-    return not lesson.cancelled and not lesson.is_open and timezone.now() >= lesson.starts_at - OPENS_EARLY
+    return not lesson.is_open and _why_not_open(lesson) is None
+
+
+def _why_not_open(lesson: Lesson) -> str | None:
+    if lesson.cancelled:
+        return _("This lesson is cancelled.")
+    if timezone.now() < lesson.starts_at - OPENS_EARLY:
+        return _("Check-in can open one hour before the lesson at the earliest.")
+    # Whoever is in the room today would be marked present on that day.
+    if timezone.localdate(lesson.ends_at, lesson.course.zone) < lesson.course.today():
+        return _("This lesson's day is over, so check-in cannot open. Mark it by hand.")
+    return None
 
 
 @transaction.atomic
@@ -34,10 +45,8 @@ def open_lesson(lesson: Lesson, by: User) -> Lesson:
     lesson = lock(lesson)
     if lesson.is_open:
         return lesson
-    if lesson.cancelled:
-        raise Refusal(_("This lesson is cancelled."))
-    if not can_open(lesson):
-        raise Refusal(_("Check-in can open one hour before the lesson at the earliest."))
+    if reason := _why_not_open(lesson):
+        raise Refusal(reason)
     now = timezone.now()
     lesson.opened_at = lesson.opened_at or now
     lesson.closes_at = max(lesson.ends_at, now + SHORTEST_OPENING)

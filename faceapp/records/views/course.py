@@ -1,6 +1,5 @@
 """A course's register, on screen and on paper."""
 
-
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
