@@ -43,7 +43,7 @@ IMPERSONAL = {
 }
 
 _LESSON = {"course": "lesson__course__name", "lesson": "lesson__starts_at"}
-_REGISTER = _("The register is the school's record.")
+_REGISTER = _("Their places on rosters, the marks and their history, as the school's record.")
 
 
 def _sessions(person: User) -> Q:
@@ -61,7 +61,7 @@ def _events(person: User) -> Q:
 # fmt: off
 ACCOUNT = [
     Rule("account", _("Account"), User, "pk",
-         Keep(_("It stays, with no way to sign in, so that the register still adds up.")),
+         Keep(_("An empty account that nobody can sign in to, so that the register still adds up.")),
          columns("given_name", "family_name", "email", "student_id", "username", "role", "is_adult",
                  "last_login")),
     Rule("invitations", _("Invitation"), Invitation, "person", delete, columns("expires_at")),
@@ -77,12 +77,13 @@ ACCOUNT = [
          columns("type", "created_at", "last_used_at")),
     Rule("sessions", _("Sign-ins"), Session, _sessions, delete, not_exported="They are keys to the account."),
     Rule("tallies", _("Counts of tries"), Tally, lambda person: Q(key__endswith=f":{person.pk}"),
-         Keep(_("Each is a bare count, and is deleted about a day later at most.")),
+         Keep(_("Bare counts, which are deleted about a day later at most.")),
          not_exported="The number in a key may be a mark's or a kiosk's, and not a person's."),
     Rule("erasure", _("Request for erasure"), Erasure, "person",
-         Keep(_("It shows that the request was met.")), columns("asked_at", "done_at", "name_kept_because")),
+         Keep(_("The date of the erasure, to show that it was done.")),
+         columns("asked_at", "done_at", "name_kept_because")),
     Rule("events", _("Audit log"), Event, _events,
-         Keep(_("It holds numbers and no names, and nobody can change it.")), columns("at", "action")),
+         Keep(_("The audit log, which holds no names and cannot be changed.")), columns("at", "action")),
 ]
 
 FACE = [
@@ -136,3 +137,9 @@ TEACHING = [
 # fmt: on
 
 RULES = [*ACCOUNT, *FACE, *STUDY, *TEACHING]
+
+
+def what_stays() -> list[str]:
+    """What an erasure leaves of the data that a person can download, and why."""
+    kept = (rule.erase for rule in RULES if rule.export and isinstance(rule.erase, Keep))
+    return list(dict.fromkeys(str(each.because) for each in kept))

@@ -6,6 +6,7 @@ from django.utils import timezone
 from faceapp.attendance import codes
 from faceapp.attendance.models import Method, Wait
 from faceapp.attendance.services import arrivals, lessons
+from tests.records.term import attend
 from tests.support.cast import client_of, make_course, make_lesson, make_member
 from tests.support.faces import turn_faces_on
 
@@ -58,11 +59,11 @@ def test_queries_do_not_grow_with_the_courses(teacher, student, django_assert_ma
 def test_lessons_that_were_left_open_do_not_hide_the_one_that_is_due(course, teacher):
     for days in range(1, 6):
         then = timezone.now() - timedelta(days=days)
-        left_open = make_lesson(course, -timedelta(days=days), opened_at=then, closes_at=then)
+        make_lesson(course, -timedelta(days=days), opened_at=then, closes_at=then)
     due = make_lesson(course)
     page = client_of(teacher).get("/").text
     assert reverse("attendance:open", args=[due.pk]) in page
-    assert reverse("attendance:lesson", args=[left_open.pk]) in page
+    assert reverse("attendance:lesson", args=[course.lessons.order_by("pk")[0].pk]) in page
 
 
 def test_a_lesson_that_was_opened_too_early_and_closed_is_still_to_come(course, teacher, student):
@@ -70,3 +71,17 @@ def test_a_lesson_that_was_opened_too_early_and_closed_is_still_to_come(course, 
     lessons.close_lesson(lesson, teacher)
     assert reverse("attendance:open", args=[lesson.pk]) in client_of(teacher).get("/").text
     assert client_of(student).get("/").context["next_lesson"] == lesson
+
+
+def test_a_closed_lesson_stays_at_hand_for_the_day(lesson, teacher, time_machine):
+    lessons.close_lesson(lesson, teacher)
+    link = reverse("attendance:lesson", args=[lesson.pk])
+    assert link in client_of(teacher).get("/").text
+    time_machine.move_to(timezone.now() + timedelta(days=1))
+    assert link not in client_of(teacher).get("/").text
+
+
+def test_only_an_administrator_sees_the_schools_figures(member, administrator, other_teacher):
+    attend(member, "PA")
+    assert client_of(administrator).get("/").context["overall"].percent == 50
+    assert "overall" not in client_of(other_teacher).get("/").context

@@ -43,7 +43,7 @@ def test_a_person_asks_and_an_administrator_erases(student, administrator, full_
     assert not Template.objects.exists()
     assert "Sana Iqbal" in office.get(reverse("privacy:overview")).text
     page = reverse("privacy:person", args=[student.pk])
-    assert "The register is the school" in office.get(page).text
+    assert "the marks and their history" in office.get(page).text
     office.post(page, {"keep_name_because": ""})
     assert own.get(reverse("privacy:my_data")).status_code == 200
     office.post(page, {"sure": "on"})

@@ -1,4 +1,5 @@
 import csv
+import re
 from datetime import UTC, datetime, timedelta
 from io import BytesIO, StringIO
 from zipfile import ZipFile
@@ -69,7 +70,7 @@ def test_the_first_bytes_leave_before_the_last_rows_are_read(write, read):
     rows = iter([["Number"], *([f"{number:04}"] for number in range(1000))])
     first = next(write(rows))
     assert first
-    assert len(list(rows)) >= 900
+    assert len(list(rows)) >= 800
     whole = read(b"".join(write(iter([["Number"], *([f"{number:04}"] for number in range(250))]))))
     assert [row[0] for row in whole[1:]] == [f"{number:04}" for number in range(250)]
 
@@ -135,3 +136,15 @@ def test_moodles_file_holds_settled_marks_and_the_page_names_who_is_left_out(cou
         "Not marked": ["Forgotten"],
     }
     assert Event.objects.filter(action="lesson.exported").count() == 1
+
+
+def test_a_sheets_columns_fit_their_cells():
+    data = b"".join(formats.as_xlsx(iter([["Name", "Late"], ["A name of 23 characters", 7]])))
+    widths = re.findall(rb'<col [^>]*width="(\d+)', ZipFile(BytesIO(data)).read(formats.SHEET))
+    assert widths == [b"25", b"6"]
+
+
+@pytest.mark.parametrize(("content", "word"), [("students", "attendance"), ("marks", "marks")])
+def test_a_file_is_named_for_what_it_holds(course, teacher, content, word):
+    response = export(teacher, course, content=content, first="2026-05-01")
+    assert f'"biology-101-{word}-2026-05-01.csv"' in response["Content-Disposition"]

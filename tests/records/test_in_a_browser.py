@@ -13,7 +13,6 @@ def test_a_student_at_risk_on_their_own_page_and_in_the_register(site, new_page,
 
     phone = new_page(member.student, viewport=PHONE, color_scheme="dark")
     phone.goto(site("records:mine"))
-    phone.get_by_role("link", name="See the lessons").click()
     expect(phone.get_by_text("is 33%, and the course asks for 80%")).to_be_visible()
     assert_accessible(phone)
 

@@ -163,3 +163,10 @@ def test_the_chart_spaces_weeks_by_date_and_keeps_the_required_rate_in_view():
         ("100.0%", "50.0%"),
     ]
     assert trend.required_y == "75.0%"
+
+
+def test_my_record_lists_the_courses_only_when_there_are_several(member, teacher):
+    client = client_of(member.student)
+    assert client.get(reverse("records:mine")).context["member"] == member
+    make_member(make_course(teacher, "Art"), member.student)
+    assert len(client.get(reverse("records:mine")).context["records"]) == 2

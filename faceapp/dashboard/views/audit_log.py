@@ -40,5 +40,5 @@ def _in_words(value: object) -> str:
         case bool():
             return yesno(value)
         case list():
-            return truncatechars(", ".join(str(each) for each in value if each != ""), 60)
+            return truncatechars(", ".join(map(str, value)), 60)
     return str(value)

@@ -9,7 +9,7 @@ from django.shortcuts import redirect, render
 from django.utils import timezone
 
 from faceapp.accounts.access import signed_in
-from faceapp.accounts.models import User
+from faceapp.accounts.models import School, User
 from faceapp.attendance import browser
 from faceapp.attendance.models import JoinRequest, Mark, Status
 from faceapp.attendance.services import tickets
@@ -19,16 +19,17 @@ from faceapp.courses.models import Course, Lesson
 from faceapp.faces.models import Duplicate, Policy
 from faceapp.faces.state import state_of
 from faceapp.privacy.models import Erasure
-from faceapp.records import personal, summaries
+from faceapp.records import chart, personal, rates, summaries
 
 LESSONS_SHOWN = 4
 AT_RISK_SHOWN = 5
+SCHOOL_DAY = timedelta(hours=12)
 
 
 def home(request: HttpRequest) -> HttpResponse:
     user = signed_in(request)
     if user.is_staff:
-        context = _teaching(user) | _school(user)
+        context = _teaching(user) | _face_features() | (_school() if user.is_administrator else {})
         return render(request, "dashboard/staff.html", context)
     # A way of signing in that forgot where the student was going must not cost them their scan.
     if tickets.unspent(browser.name_of(request)).filter(lesson__cancelled=False).exists():
@@ -63,30 +64,37 @@ def _teaching(teacher: User) -> dict[str, Any]:
     now = timezone.now()
     this_week = _to_come() & Q(starts_at__lt=now + timedelta(days=7))
     coming = (lessons.open() | lessons.filter(this_week)).order_by("starts_at")[:LESSONS_SHOWN]
-    # Listed apart, so that a few that ended while the server was down cannot hide the one that is due.
-    left_open = lessons.filter(closed_at=None, closes_at__lte=now).order_by("starts_at")[:LESSONS_SHOWN]
+    # Listed apart, so that these cannot hide the one that is due. Their marks may need correcting.
+    left_open = Q(closed_at=None, closes_at__lte=now)
+    just_closed = Q(closed_at__isnull=False, starts_at__range=(now - SCHOOL_DAY, now))
+    over = lessons.filter(left_open | just_closed).order_by("-starts_at")[:LESSONS_SHOWN]
 
     waiting = Mark.objects.filter(status=Status.WAITING).values("lesson")
     undecided = lessons.filter(Q(pk__in=waiting) | Q(pk__in=JoinRequest.objects.values("lesson")))
     appeals = dict(summaries.open_appeals(courses).values_list("member__course").annotate(Count("pk")))
     return {
         "courses": courses,
-        "lessons": [(each, can_open(each)) for each in coming] + [(each, False) for each in left_open],
+        "lessons": [(each, can_open(each)) for each in coming] + [(each, False) for each in over],
         "undecided": undecided.order_by("-starts_at")[:LESSONS_SHOWN],
         "appeals": [(course, appeals[course.pk]) for course in courses if course.pk in appeals],
         "at_risk": summaries.at_risk(courses)[:AT_RISK_SHOWN] if courses else [],
     }
 
 
-def _school(user: User) -> dict[str, Any]:
+def _face_features() -> dict[str, Any]:
     faces_on = Policy.current().enabled
-    context: dict[str, Any] = {
-        "faces_on": faces_on,
-        "face_problem": faces_on and availability.current().advice,
+    return {"faces_on": faces_on, "face_problem": faces_on and availability.current().advice}
+
+
+def _school() -> dict[str, Any]:
+    courses = Course.objects.filter(archived_on=None)
+    weeks = summaries.weekly_rates(courses)
+    return {
+        "school": School.current(),
+        "school_courses": courses.count(),
+        "overall": rates.pooled(weeks.values()),
+        "trend": chart.trend(weeks),
+        "open_lessons": Lesson.objects.open().count(),
+        "duplicates": Duplicate.objects.count(),
+        "erasures": Erasure.objects.filter(done_at=None).count(),
     }
-    if user.is_administrator:
-        context["school_courses"] = Course.objects.filter(archived_on=None).count()
-        context["open_lessons"] = Lesson.objects.open().count()
-        context["duplicates"] = Duplicate.objects.count()
-        context["erasures"] = Erasure.objects.filter(done_at=None).count()
-    return context

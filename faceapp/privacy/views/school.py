@@ -12,8 +12,7 @@ from faceapp.accounts.access import administrator, signed_in
 from faceapp.privacy.access import named_person
 from faceapp.privacy.forms import ErasureForm, RetentionForm
 from faceapp.privacy.models import Erasure, Retention
-from faceapp.privacy.rule import Keep
-from faceapp.privacy.rules import RULES
+from faceapp.privacy.rules import what_stays
 from faceapp.privacy.services import erasure, retention
 from faceapp.privacy.views.download import download
 
@@ -37,14 +36,10 @@ def person(request: HttpRequest, person_id: int) -> HttpResponse:
         erasure.erase(person, signed_in(request), form.cleaned_data["keep_name_because"])
         messages.success(request, _("The account is erased."))
         return redirect("privacy:overview")
-    kept: dict[str, list[str]] = {}
-    for rule in RULES:
-        if isinstance(rule.erase, Keep) and rule.export and rule.rows(person).exists():
-            kept.setdefault(str(rule.erase.because), []).append(str(rule.title))
     context = {
         "person": person,
         "form": form,
-        "kept": kept,
+        "kept": what_stays(),
         "erasure": Erasure.objects.filter(person=person).first(),
     }
     return render(request, "privacy/person.html", context)

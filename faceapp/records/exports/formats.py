@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Iterator
 from io import BytesIO, RawIOBase, StringIO
+from itertools import chain, islice
 from typing import TYPE_CHECKING
 from xml.sax.saxutils import escape
 from zipfile import ZIP_DEFLATED, ZipFile
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from _typeshed import ReadableBuffer
 
 ROWS_A_CHUNK = 100
+WIDEST_COLUMN = 50
 XLSX_MOST_ROWS = 1_048_576
 SHEET = "xl/worksheets/sheet1.xml"
 
@@ -46,10 +48,10 @@ def as_xlsx(rows: Iterator[Row]) -> Iterator[bytes]:
     Given the rows too, it would send nothing until the last, which is over a minute for a full sheet,
     and it would keep them meanwhile in memory or in a temporary file full of names.
     """
-    header = next(rows)
+    header, sample = next(rows), list(islice(rows, ROWS_A_CHUNK))
     columns = [xl_col_to_name(index) for index in range(len(header))]
     outlet = _Outlet()
-    with ZipFile(_workbook(header)) as source, ZipFile(outlet, "w", ZIP_DEFLATED) as target:
+    with ZipFile(_workbook(header, sample)) as source, ZipFile(outlet, "w", ZIP_DEFLATED) as target:
         for name in source.namelist():
             if name != SHEET:
                 target.writestr(name, source.read(name))
@@ -57,7 +59,7 @@ def as_xlsx(rows: Iterator[Row]) -> Iterator[bytes]:
         start, tag, end = re.sub(rb"<dimension [^>]*>", b"", source.read(SHEET)).partition(b"</sheetData>")
         with target.open(SHEET, "w") as sheet:
             sheet.write(start)
-            numbered = (_xml_row(number, columns, row) for number, row in enumerate(rows, start=2))
+            numbered = (_xml_row(number, columns, row) for number, row in enumerate(chain(sample, rows), 2))
             for chunk in in_parts(numbered, ROWS_A_CHUNK):
                 sheet.write("".join(chunk).encode())
                 yield outlet.drain()
@@ -65,13 +67,15 @@ def as_xlsx(rows: Iterator[Row]) -> Iterator[bytes]:
     yield outlet.drain()
 
 
-def _workbook(header: Row) -> BytesIO:
+def _workbook(header: Row, sample: list[Row]) -> BytesIO:
+    """The header alone, over columns that are as wide as the sample's cells and aligned as they are."""
     file = BytesIO()
     with Workbook(file, {"in_memory": True}) as book:
-        sheet, bold = book.add_worksheet(), book.add_format({"bold": True})
-        for index, title in enumerate(header):
-            sheet.write_string(0, index, title, bold)
-        sheet.set_column(0, len(header) - 1, 17)
+        sheet = book.add_worksheet()
+        for index, column in enumerate(zip(header, *sample, strict=True)):
+            align = "right" if any(isinstance(cell, int) for cell in column) else "left"
+            sheet.write_string(0, index, column[0], book.add_format({"bold": True, "align": align}))
+            sheet.set_column(index, index, min(max(len(str(cell)) for cell in column) + 2, WIDEST_COLUMN))
         sheet.freeze_panes(1, 3)
     return file
 

@@ -48,11 +48,12 @@ def _export(request: HttpRequest, user: User, course: Course | None) -> HttpResp
     if not form.is_valid():
         return render(request, "records/export.html", {"course": course, "form": form})
     period, content, kind = form.period, form.cleaned_data["content"], form.cleaned_data["format"]
-    days = [str(form.cleaned_data[day] or "") for day in ("first", "last")]
+    days = {end: str(day) for end in ("first", "last") if (day := form.cleaned_data[end])}
     course_id = course.pk if course else None
-    audit.record("register.exported", actor=user, course=course_id, content=content, format=kind, days=days)
+    audit.record("register.exported", actor=user, course=course_id, content=content, format=kind, **days)
     rows = _rows(course, content, period)
-    name = " ".join([course.name[:60] if course else "", _("attendance"), *days])
+    title = _("marks") if content == "marks" else _("attendance")
+    name = " ".join([course.name[:60] if course else "", title, *days.values()])
     return _download(formats.as_xlsx(rows) if kind == "xlsx" else formats.as_csv(rows), name, kind)
 
 

@@ -37,7 +37,10 @@ class Entry:
 
 @require_safe
 def mine(request: HttpRequest) -> HttpResponse:
-    return render(request, "records/student.html", {"records": personal.records_of(signed_in(request))})
+    records = personal.records_of(signed_in(request))
+    if len(records) == 1:
+        return member(request, records[0].member.pk)
+    return render(request, "records/student.html", {"records": records})
 
 
 @require_safe
@@ -54,6 +57,7 @@ def member(request: HttpRequest, member_id: int) -> HttpResponse:
         "member": member,
         "course": member.course,
         "own": member.student == user,
+        "has_other_courses": user.memberships.count() > 1,
         "record": personal.record_of(member),
         "coming": coming,
         "page": page,
