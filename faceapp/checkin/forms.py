@@ -15,8 +15,12 @@ _CODE = {
 }
 
 
-class CodeForm(forms.Form):
-    code = forms.CharField(label=_("Code"), max_length=20, widget=forms.TextInput(_CODE))
+class RoomCodeForm(forms.Form):
+    code = forms.CharField(label=_("Room code"), max_length=20, widget=forms.TextInput(_CODE))
+
+
+class PairingForm(forms.Form):
+    code = forms.CharField(label=_("Pairing code"), max_length=20, widget=forms.TextInput(_CODE))
 
 
 class KioskForm(forms.ModelForm[Kiosk]):

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from types import UnionType
 from typing import Generic, TypeVar
 
+from celery import shared_task
 from django.conf import settings
 from msgspec import json, msgpack
 from redis import RedisError
@@ -46,7 +47,7 @@ def queue() -> str:
 
 @dataclass(frozen=True)
 class Job(Generic[Request, Answer]):
-    """One kind of work: `ask` is the web process's end, and `serve` the end inside the task of this name."""
+    """One kind of work: `ask` is the web process's end, and `done_by` gives the worker's."""
 
     task: str
     request: type[Request]
@@ -75,7 +76,12 @@ class Job(Generic[Request, Answer]):
             raise Refusal(body.decode())
         return msgpack.decode(body, type=self.answer)
 
-    def serve(self, key: str, work: Callable[[Request], Answer]) -> None:
+    def done_by(self, work: Callable[[Request], Answer]) -> None:
+        @shared_task(name=self.task)
+        def serve(key: str) -> None:
+            self._serve(key, work)
+
+    def _serve(self, key: str, work: Callable[[Request], Answer]) -> None:
         request = broker.client().getdel(key)
         if not isinstance(request, bytes):
             return  # It expired: whoever asked has given up.
@@ -94,7 +100,7 @@ class Job(Generic[Request, Answer]):
         trip.execute()
 
     def _message(self, key: str) -> bytes:
-        """A task in Celery's protocol 2. `apply_async` would block the event loop, or need a thread."""
+        """A task in Celery's protocol 2. `send_task` would need a thread, and four times the CPU."""
         return json.encode(
             {
                 "headers": {"lang": "py", "task": self.task, "id": key},

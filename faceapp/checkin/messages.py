@@ -49,7 +49,7 @@ STOPS = {
     "consent": _("The face check has stopped, because the consent for it has changed."),
     "no_consent": _("You have not agreed to this use of your face. You can choose under “My data”."),
     "not_enrolled": _("Your face is not set up. You can set it up under “My data”."),
-    "too_many": _("That was a lot of tries. Wait ten minutes before the next."),
+    "too_many": _("That was a lot of tries. Wait a minute before the next."),
     "too_long": _("The queue is very long just now."),
     "no_tries": _("Your arrival is saved with its time. Your teacher will confirm it."),
 }

@@ -1,4 +1,4 @@
-"""The jobs that the sockets give to the workers. `tasks` has their other ends."""
+"""The jobs that the sockets give to the workers. `worker.tasks` has their other ends."""
 
 from datetime import datetime
 from typing import Self
@@ -69,7 +69,7 @@ class Marked(Struct):
     given_name: str
 
 
-OBSERVE = Job("faceapp.checkin.tasks.observe", Frame, Seen, seconds=4)
-ENROL = Job("faceapp.checkin.tasks.enrol", Enrolment, bool, seconds=6)
-VERIFY: Job[Claim, Marked | None] = Job("faceapp.checkin.tasks.verify", Claim, Marked | None, seconds=6)
-IDENTIFY: Job[Visit, Marked | None] = Job("faceapp.checkin.tasks.identify", Visit, Marked | None, seconds=6)
+OBSERVE = Job("observe", Frame, Seen, seconds=4)
+ENROL = Job("enrol", Enrolment, bool, seconds=6)
+VERIFY: Job[Claim, Marked | None] = Job("verify", Claim, Marked | None, seconds=6)
+IDENTIFY: Job[Visit, Marked | None] = Job("identify", Visit, Marked | None, seconds=6)

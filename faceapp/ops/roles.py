@@ -1,5 +1,6 @@
 """The three kinds of process that make up a site. Each runs until it is told to stop."""
 
+import asyncio
 import ctypes
 import gc
 import os
@@ -9,6 +10,7 @@ import sys
 import threading
 import time
 import warnings
+from contextlib import suppress
 from typing import Any, cast
 
 import uvicorn
@@ -22,7 +24,7 @@ from psycopg_pool import ConnectionPool
 from faceapp import environment
 from faceapp.celery import CHORES, app
 from faceapp.checkin import jobs
-from faceapp.checkin import worker as face_worker
+from faceapp.checkin.consumers.frames import FrameSocket
 from faceapp.ops import logs
 
 LOOPBACK = ["127.0.0.1", "::1", "localhost"]
@@ -34,9 +36,7 @@ POOL = {"min_size": 2, "max_size": 20, "max_idle": 60, "timeout": 8, "reconnect_
 
 def web() -> None:
     logs.configure("web")
-    # WhiteNoise's files are small enough for Django to read whole.
-    warnings.filterwarnings("ignore", "StreamingHttpResponse must consume synchronous iterators")
-    # Every request runs in a new thread, so only a pool can reuse connections and bound their number.
+    # Most requests run in a new thread, so only a pool can reuse connections and bound their number.
     connection.settings_dict["CONN_HEALTH_CHECKS"] = True
     connection.settings_dict["OPTIONS"]["pool"] = POOL
     threading.Thread(target=_weed, args=[connection.pool], daemon=True).start()  # type: ignore[attr-defined]
@@ -48,7 +48,7 @@ def web() -> None:
     gc.set_threshold(20_000)
     # A frame needs the interpreter several times, and by default waits 5 ms for a page's thread each time.
     sys.setswitchinterval(0.001)
-    uvicorn.run(
+    config = uvicorn.Config(
         "faceapp.asgi:application",
         host=environment.HOST,
         port=environment.PORT,
@@ -64,6 +64,16 @@ def web() -> None:
         ws_max_size=SOCKET_MESSAGE_BYTES,
         ws_per_message_deflate=False,
     )
+    with suppress(KeyboardInterrupt):
+        _Server(config).run()
+
+
+class _Server(uvicorn.Server):
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        # To a consumer, uvicorn's closing would look like a student who left, and cost them a try.
+        FrameSocket.break_off_all("The web process is stopping.")
+        await asyncio.sleep(0.1)
+        await super().shutdown(sockets)
 
 
 def _weed(pool: ConnectionPool) -> None:
@@ -75,8 +85,11 @@ def _weed(pool: ConnectionPool) -> None:
 
 
 def worker() -> None:
+    from faceapp.checkin.worker import heartbeat, tasks  # The other roles must not load the models.
+
     logs.configure("worker")
-    face_worker.start()
+    tasks.register()
+    heartbeat.start()
     # Compiling the models leaves 100 MB free but held. Only glibc has this call.
     gc.collect()
     if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):

@@ -10,17 +10,19 @@ from django.db.models import F
 from django.urls import reverse
 from PIL import Image
 from websockets.exceptions import ConnectionClosed, InvalidStatus
+from websockets.frames import CloseCode
 
 from faceapp.accounts.models import Tally
 from faceapp.attendance.models import Mark, Status
 from faceapp.attendance.services import marking
-from faceapp.checkin import access, jobs, line, work
+from faceapp.checkin import access, availability, jobs, line, work
 from faceapp.checkin.consumers.frames import MAX_FRAME_BYTES
 from faceapp.checkin.consumers.students import StudentConsumer
 from faceapp.checkin.models import Kiosk
 from faceapp.checkin.services import face_checks, kiosks
 from faceapp.faces.models import FaceUse, Purpose, Use
 from faceapp.faces.services import consents
+from faceapp.ops import ports, stack
 from tests.support import capture
 from tests.support.capture import answer, cookie_of, hear, is_a_move
 from tests.support.cast import client_of
@@ -94,9 +96,10 @@ def test_a_settled_mark_needs_no_camera(check_in, mark, teacher):
 def test_reconnecting_does_not_dodge_the_three_tries(check_in, actor, mark):
     with check_in() as socket:
         hear(socket)  # Leaving before the first move is no try.
-    for _ in range(2):
+    for code in CloseCode.NORMAL_CLOSURE, CloseCode.SERVICE_RESTART:
         with check_in() as socket:
             assert is_a_move(answer(socket, actor(), until=is_a_move))
+            socket.close(code)
     with check_in() as socket:
         answer(socket, actor(), until=is_a_move)
         socket.send("anything")
@@ -127,6 +130,38 @@ def test_a_stuck_worker_costs_seconds_and_no_try(
     assert (queued["outcome"], queued["reason"]) == ("retry", "unavailable")
     assert face_checks.tries_left(mark) == 3
     wait_until(lambda: not broker.keys("job:*"), seconds=work.OBSERVE.seconds)
+
+
+def test_the_back_of_a_long_queue_hears_of_dead_workers_with_the_front(
+    site, check_in, classmate, worker, broker, fill_the_line
+):
+    fill_the_line()
+    with check_in() as front:
+        hear(front)
+        broker.zadd(
+            "line", dict.fromkeys(range(900), broker.zrange("line", -1, -1, withscores=True)[0][1] + 1e-4)
+        )
+        with capture.socket(site.url, "/ws/enrol/", cookie_of(classmate)) as back:
+            assert hear(back)["position"] == hear(back)["position"] > 900
+            worker.process.send_signal(signal.SIGSTOP)
+            try:
+                broker.delete(availability.HEARTBEATS)
+                assert hear(back)["outcome"] == "retry"
+            finally:
+                worker.process.send_signal(signal.SIGCONT)
+
+
+def test_a_planned_restart_costs_no_try(site, mark, phone, actor):
+    port = ports.free_port()
+    with stack.web("127.0.0.1", port, site.env | {"ADSUM_PORT": str(port)}) as web:
+        web.wait_until_ready()
+        path = f"/ws/check-in/{mark.lesson_id}/"
+        with capture.socket(f"http://localhost:{port}", path, cookie_of(phone)) as socket:
+            assert is_a_move(answer(socket, actor(), until=is_a_move))
+            web.stop()
+            assert hear(socket)["reason"] == "fault"
+
+    assert face_checks.tries_left(mark) == 3
 
 
 def test_a_dead_broker_costs_no_try_and_sockets_work_again_after_it(

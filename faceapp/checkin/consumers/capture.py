@@ -8,6 +8,8 @@ from contextlib import suppress
 from time import monotonic
 from typing import ClassVar
 
+import redis
+
 from faceapp.accounts.limits import Limit
 from faceapp.accounts.refusal import Refusal
 from faceapp.checkin import availability, jobs, line, messages, work
@@ -16,6 +18,7 @@ from faceapp.checkin.messages import Ask, Ending, Outcome, Wait
 from faceapp.vision.liveness.attempt import Attempt
 from faceapp.vision.liveness.outcome import Failed, Passed
 from faceapp.vision.liveness.prompts import Prompt
+from faceapp.vision.packs import PackError
 
 logger = logging.getLogger(__name__)
 
@@ -94,6 +97,8 @@ class CaptureConsumer(FrameSocket):
             return stop.ending
         except line.Taken:
             return messages.retry("busy")
+        except PackError:
+            return messages.retry("unavailable")
         except Refusal as refusal:
             return messages.over("refused", str(refusal))
 
@@ -109,6 +114,8 @@ class CaptureConsumer(FrameSocket):
         give_up, pause = monotonic() + MAX_QUEUE_SECONDS, SHORTEST_PAUSE_SECONDS
         while position := self._place.position:
             if not self._place.workers:
+                # The back of the line would find out only when it next asks.
+                self.break_off_all("No worker is left.")
                 raise Stop(messages.retry("unavailable"))
             if monotonic() > give_up:
                 raise Stop(messages.over("too_long"))
@@ -118,7 +125,11 @@ class CaptureConsumer(FrameSocket):
                 await self.listen(pause / repeats)
             # The back of a long line asks seldom, so that the line itself is not the load.
             pause = min(SHORTEST_PAUSE_SECONDS + position / 30, LONGEST_PAUSE_SECONDS)
-            await self._place.hold(max(pause, RECHECK_SECONDS))
+            try:
+                await self._place.hold(max(pause, RECHECK_SECONDS))
+            except redis.ConnectionError:
+                self.break_off_all("The broker is down.")
+                raise
 
     async def _take_place(self) -> None:
         # After a reload, the old socket needs a moment to leave.

@@ -1,12 +1,13 @@
 """A socket that takes one frame when asked, so that one coroutine can hold the whole conversation."""
 
 import asyncio
+import logging
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from time import monotonic
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 from channels.consumer import get_handler_name
 from channels.db import database_sync_to_async
@@ -19,6 +20,8 @@ from redis import RedisError
 from faceapp.checkin import messages
 from faceapp.checkin.jobs import Fault
 from faceapp.checkin.messages import Ask, Ending, Wait
+
+logger = logging.getLogger(__name__)
 
 Result = TypeVar("Result")
 
@@ -43,6 +46,8 @@ async def in_database(query: Callable[[], Result]) -> Result:
 
 
 class FrameSocket(AsyncWebsocketConsumer, ABC):
+    _talking: ClassVar[set["FrameSocket"]] = set()
+
     def __init__(self) -> None:
         super().__init__()
         self._inbox: asyncio.Queue[bytes | Exception] = asyncio.Queue()
@@ -80,9 +85,20 @@ class FrameSocket(AsyncWebsocketConsumer, ABC):
         error = cause if isinstance(cause, Exception) else Stop(cause)
         self._inbox.put_nowait(waiting if isinstance(waiting, Exception) else error)
 
+    @classmethod
+    def break_off_all(cls, why: str) -> None:
+        """End every conversation of this process, at no cost to anybody's tries."""
+        for socket in cls._talking:
+            socket.interrupt(Fault(why))
+
     async def dispatch(self, message: dict[str, Any]) -> None:
         # Channels' own visits the database's thread for every message.
         await getattr(self, get_handler_name(message))(message)
+
+    async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
+        # Channels subscribes to the broker before anything else. Without one, the socket just ends.
+        with suppress(RedisError):
+            await super().__call__(scope, receive, send)
 
     async def websocket_connect(self, message: Any) -> None:
         with suppress(*OUR_FAULTS):
@@ -93,7 +109,15 @@ class FrameSocket(AsyncWebsocketConsumer, ABC):
         await self.close()
 
     async def _talk(self) -> None:
-        await self.say(await self.converse())
+        self._talking.add(self)
+        try:
+            ending = await self.converse()
+        except Exception:
+            logger.exception("An attempt crashed")
+            ending = messages.retry("fault")
+        finally:
+            self._talking.remove(self)
+        await self.say(ending)
 
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
         too_fast = monotonic() - self._arrivals[0] < 1

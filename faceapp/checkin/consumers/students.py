@@ -38,16 +38,13 @@ class StudentConsumer(CaptureConsumer):
         if hasattr(self, "permit") and not permits.holds(self.permit):
             raise Stop(messages.over("consent"))
 
-    def take_permit(self, use: Use | None) -> None:
-        permit = permits.permit(self.student, use)
-        if permit is None:
-            raise Stop(messages.over("no_consent"))
-        self.permit = permit
-
 
 class EnrolmentConsumer(StudentConsumer):
     def admit(self) -> None:
-        self.take_permit(None)
+        permit = permits.permit(self.student)
+        if permit is None:
+            raise Stop(messages.over("no_consent"))
+        self.permit = permit
 
     async def conclude(self, views: work.Views) -> Ending:
         await work.ENROL.ask(work.Enrolment(views, self.permit))
@@ -56,6 +53,7 @@ class EnrolmentConsumer(StudentConsumer):
 
 class CheckInConsumer(StudentConsumer):
     mark: Mark
+    _compared = False
 
     async def welcome(self) -> bool:
         return await super().welcome() and await in_database(self._find_mark)
@@ -76,17 +74,20 @@ class CheckInConsumer(StudentConsumer):
             raise Stop(messages.marked(self.mark.status))
         if not face_checks.tries_left(self.mark):
             raise Stop(messages.over("no_tries"))
-        self.take_permit(Use.OWN_DEVICE)
-        if not face_checks.is_enrolled(self.student):
-            raise Stop(messages.over("not_enrolled"))
+        found = permits.recognisable([self.student.pk], Use.OWN_DEVICE)
+        if not found:
+            agreed = permits.permit(self.student, Use.OWN_DEVICE)
+            raise Stop(messages.over("not_enrolled" if agreed else "no_consent"))
+        (self.permit,) = found
 
     async def conclude(self, views: work.Views) -> Ending:
         marked = await work.VERIFY.ask(work.Claim(views, self.permit, self.mark.pk))
+        self._compared = True
         return messages.marked(marked.status) if marked else messages.retry("no_match")
 
     def count_failure(self, ending: Ending) -> Ending:
         left = face_checks.count_failure(self.mark)
-        if ending.reason != "no_match":  # The comparison has listed its own use.
+        if not self._compared:  # A comparison lists its own use.
             with suppress(permits.ConsentEnded):
                 face_checks.record_unfinished(self.mark, self.permit)
         return messages.over("no_tries") if ending.outcome is Outcome.RETRY and not left else ending

@@ -32,5 +32,5 @@ class Named(Struct):
     thumbnail: bytes
 
 
-FIND = Job("faceapp.checkin.photo.tasks.find", bytes, list[Found], seconds=30)
-NAME = Job("faceapp.checkin.photo.tasks.name", Choice, list[Named], seconds=30)
+FIND = Job("find_faces", bytes, list[Found], seconds=30)
+NAME = Job("name_faces", Choice, list[Named], seconds=30)

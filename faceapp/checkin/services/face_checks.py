@@ -6,10 +6,8 @@ from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from faceapp.accounts.limits import Limit
-from faceapp.accounts.models import User
 from faceapp.attendance.models import Mark, Status
-from faceapp.faces import pack
-from faceapp.faces.models import Purpose, Template
+from faceapp.faces.models import Purpose
 from faceapp.faces.services import recognition
 from faceapp.faces.services.permits import Permit
 
@@ -32,10 +30,6 @@ def tries_left(mark: Mark) -> int:
     if not mark.lesson.is_open and timezone.now() > mark.arrived_at + AFTER_CLOSING:
         return 0
     return FAILURES.left(mark.pk)
-
-
-def is_enrolled(student: User) -> bool:
-    return Template.objects.filter(person=student, model_id=pack.model_id()).exists()
 
 
 def count_failure(mark: Mark) -> int:

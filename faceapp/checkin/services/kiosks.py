@@ -39,7 +39,7 @@ def add(owner: User, name: str, room: str) -> str:
 def pair(typed: str, browser: str) -> str:
     """Spend a code, and return the secret by which the kiosk is known from now on."""
     if not GUESSES.take(browser) or not ALL_GUESSES.take("site"):
-        raise Refusal(_("Too many wrong codes. Try again in five minutes."))
+        raise Refusal(_("Too many wrong codes. Try again in a minute."))
     code = "".join(filter(str.isalnum, typed)).upper()
     now, secret = timezone.now(), secrets.token_urlsafe(32)
     with transaction.atomic():

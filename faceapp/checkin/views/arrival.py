@@ -15,7 +15,7 @@ from faceapp.attendance import browser
 from faceapp.attendance.models import Mark, Method, Status
 from faceapp.attendance.services import tickets
 from faceapp.checkin import access, availability, turnstile
-from faceapp.checkin.forms import CodeForm
+from faceapp.checkin.forms import RoomCodeForm
 from faceapp.checkin.services import face_checks
 from faceapp.checkin.views import capture
 from faceapp.faces.models import Use
@@ -28,7 +28,7 @@ def code(request: HttpRequest) -> HttpResponse:
     student = signed_in(request)
     if student.is_staff:
         return _not_for_staff(request)
-    form = CodeForm(request.POST or None)
+    form = RoomCodeForm(request.POST or None)
     if form.is_valid():
         name = browser.name_of(request)
         try:

@@ -14,7 +14,7 @@ from django.views.decorators.http import require_GET, require_http_methods
 from faceapp.accounts.refusal import Refusal
 from faceapp.attendance import browser
 from faceapp.checkin import access
-from faceapp.checkin.forms import CodeForm
+from faceapp.checkin.forms import PairingForm
 from faceapp.checkin.services import kiosks
 from faceapp.checkin.views import capture
 from faceapp.courses.models import Member
@@ -24,7 +24,7 @@ from faceapp.faces.models import Policy
 @login_not_required
 @require_http_methods(["GET", "POST"])
 def pair(request: HttpRequest) -> HttpResponse:
-    form = CodeForm(request.POST or None)
+    form = PairingForm(request.POST or None)
     name = browser.name_of(request)
     if form.is_valid():
         try:

@@ -89,6 +89,8 @@ def cancel(guardian: Guardian, by: User) -> None:
     consents.lock(guardian.child)
     if guardian.consents.live().exists() and consents.is_minor(guardian.child):
         consents.end(guardian.child, Ending.LINK_CANCELLED, by)
+    # Were the child to count as a minor again, their answer would count too.
+    guardian.consents.live().update(ended_at=timezone.now(), ending=Ending.LINK_CANCELLED)
     guardian.links.all().delete()
     objections.lift(guardian)
     audit.record("guardian.cancelled", actor=by, subject=guardian.child, guardian=guardian.pk)
@@ -101,6 +103,8 @@ def agree(link: GuardianLink, name: str, uses: Collection[str], version: int) ->
     with transaction.atomic():
         notice = consents.lock_notice(version)
         _lock_minor(child)
+        if not guardian.links.filter(pk=link.pk).exists():
+            raise Refusal(_("The school has taken this link back."))
         if child.guardians.filter(objected_at__isnull=False).exclude(pk=guardian.pk).exists():
             raise Refusal(_("Another guardian has said no, so face check-in stays off."))
         allowed = child.consents.live().filter(guardian__isnull=False).values_list("uses", flat=True)

@@ -10,10 +10,10 @@ from django.core.management import CommandError
 from django.db import connection
 from django.utils import timezone
 
-from faceapp.checkin import work, worker
-from faceapp.checkin.photo import analysis
+from faceapp.checkin import work
 from faceapp.checkin.photo.work import Choice
 from faceapp.checkin.services import kiosks, results
+from faceapp.checkin.worker import networks, photos
 from faceapp.courses.models import Lesson
 from faceapp.faces.models import Use
 from faceapp.faces.services import duplicates, recognition
@@ -53,7 +53,7 @@ def measure(photo: bytes, faces: int, students: int, members: int, repeats: int)
 
 
 def _embed_all(photo: bytes) -> list[Vector]:
-    image, pipeline = pictures.read_photo(photo), worker.pipeline()
+    image, pipeline = pictures.read_photo(photo), networks.pipeline()
     faces = pipeline.detect(image, Search.SMALL_FACES)
     if not faces:
         raise CommandError("No face was found in those pictures.")
@@ -82,14 +82,14 @@ def _kiosk(lesson: Lesson, faces: Iterable[Vector]) -> dict[str, float]:
 def _class_photo(lesson: Lesson, photo: bytes, faces: int, repeats: int) -> dict[str, float]:
     """The teacher waits twice: for the faces, and then for their names."""
     # A portrait may have somebody in the background, whom the teacher leaves out.
-    spots = sorted((each.spot for each in analysis.find(photo)), key=lambda spot: -spot.box[2])
+    spots = sorted((each.spot for each in photos.find(photo)), key=lambda spot: -spot.box[2])
     choice = Choice(photo, spots[:faces], lesson.pk)
-    named = analysis.name(choice)
+    named = photos.name(choice)
     return {
         "faces": len(named),
         "named": sum(each.permit is not None for each in named),
-        "p95_find_ms": _p95_ms(analysis.find, [photo] * repeats),
-        "p95_name_ms": _p95_ms(analysis.name, [choice] * repeats),
+        "p95_find_ms": _p95_ms(photos.find, [photo] * repeats),
+        "p95_name_ms": _p95_ms(photos.name, [choice] * repeats),
     }
 
 

@@ -5,8 +5,8 @@ import numpy as np
 from django.utils.translation import gettext as _
 
 from faceapp.accounts.refusal import Refusal
-from faceapp.checkin import worker
 from faceapp.checkin.photo.work import Choice, Found, Named, Spot
+from faceapp.checkin.worker import networks
 from faceapp.courses.models import Lesson
 from faceapp.faces.models import Purpose
 from faceapp.faces.services import recognition
@@ -24,7 +24,7 @@ THUMBNAIL_SIDE = 128
 def find(photo: bytes) -> list[Found]:
     """Every face, from the picture's left. None is embedded."""
     image = _read(photo)
-    faces = worker.pipeline().detect(image, Search.SMALL_FACES)
+    faces = networks.pipeline().detect(image, Search.SMALL_FACES)
     faces = [face for face in faces if max(face.box[2:]) >= MIN_FACE_PIXELS]
     if len(faces) > MAX_FACES:
         raise Refusal(
@@ -38,7 +38,7 @@ def find(photo: bytes) -> list[Found]:
 
 def name(choice: Choice) -> list[Named]:
     """Match the chosen faces, and no others, among the members who agreed to be identified."""
-    image, pipeline = _read(choice.photo), worker.pipeline()
+    image, pipeline = _read(choice.photo), networks.pipeline()
     lesson = Lesson.objects.get(pk=choice.lesson_id)
     faces = [
         Detection(Box(*spot.box), spot.score, np.array(spot.points, np.float32)) for spot in choice.spots

@@ -1,0 +1,1 @@
+"""What runs in a face worker. It loads the models, so no other process imports it."""
