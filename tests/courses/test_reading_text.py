@@ -1,5 +1,6 @@
 import csv
 import io
+import re
 from pathlib import Path
 
 import pytest
@@ -8,8 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from faceapp.accounts.refusal import Refusal
-from faceapp.courses.classlists.headings import Kind
+from faceapp.courses.classlists import headings, vocabulary
 from faceapp.courses.classlists.reading import read
+from faceapp.courses.classlists.vocabulary import Kind
 
 LISTS = Path(__file__).parent / "lists"
 ZOE = ("004217", "zoe@example.edu", "Zoë", "Lefèvre")
@@ -75,11 +77,22 @@ def test_the_command_names_a_missing_file(tmp_path):
         "Αριθμός μητρώου,Email,Όνομα,Επώνυμο",
         "Номер студента,Эл. почта,Имя,Фамилия",
         "Öğrenci No,E-posta,Adı,Soyadı",
+        "Student #,Campus Email 1,First,Last",
+        "Your student number,User e-mail address,What is your first name?,Surname of the pupil",
+        "ÖĞRENCİ NO,E-POSTA,ADI,SOYADI",
+        "MSSV,Email,Tên,Họ",
+        "IDナンバ,メールアドレス,名,姓",
+        "رقم الطالب,عنوان البريد الإلكتروني,الاسم الأول,الاسم الأخير",
         "ID / Nummer,E-Mail / Mail,First name / Vorname,Last name / Nachname",
     ],
 )
 def test_headings_in_many_spellings_and_languages(header):
     assert people(f"{header}\n{ZOE_ROW}{ANOUK_ROW}") == [ZOE, ANOUK]
+
+
+def test_no_heading_is_given_two_meanings():
+    listed = " ".join(words for ranks in vocabulary.HEADINGS.values() for words in ranks.values())
+    assert len(listed.split()) == len(headings.MEANINGS)
 
 
 LAYOUTS = {
@@ -129,6 +142,12 @@ Anouk van Dijk,Anouk,004502,anouk@example.edu""",
     "the family name first": """Nom Prénom;Matricule;Courriel
 Lefèvre Zoë;004217;zoe@example.edu
 van Dijk Anouk;004502;anouk@example.edu""",
+    "Stud.IP, with the teacher": """Status;Vorname;Nachname;E-Mail;Matrikelnummer
+dozent;Tom;Roe;tom@example.edu;
+autor;Zoë;Lefèvre;zoe@example.edu;004217
+autor;Anouk;van Dijk;anouk@example.edu;004502""",
+    "each line in one cell": "".join(f'"{line.strip()}"\n' for line in (HEADER, ZOE_ROW, ANOUK_ROW)),
+    "single quotes": re.sub("[^,\n]+", r"'\g<0>'", HEADER + ZOE_ROW + ANOUK_ROW),
     "no header": "004217\tZoë Lefèvre\tzoe@example.edu\n004502\tvan Dijk, Anouk\tanouk@example.edu",
     "guarded zeros": HEADER + ZOE_ROW.replace("004217", '="004217"') + "'" + ANOUK_ROW,
     "repeats": HEADER + "004217,,Zoë,Lefèvre\n" + ANOUK_ROW + ZOE_ROW + ZOE_ROW.replace("zoe@", "ZOE@"),
@@ -172,6 +191,13 @@ Anouk,van Dijk,anouk@example.edu,""",
     "other people's details": """Name,Email,Parent email,Mobile,Born,Mark
 Zoë Lefèvre,zoe@example.edu,paul@example.org,07700900123,2009-03-01,85.0
 Anouk van Dijk,anouk@example.edu,jan@example.org,07700900124,2009-04-01,100.0""",
+    "Moodle's grading worksheet": """Identifier,Full name,Email address,Status
+Participant 1234,Zoë Lefèvre,zoe@example.edu,No submission
+Participant 1235,Anouk van Dijk,anouk@example.edu,Submitted for grading""",
+    "a roll number that only counts the class": """Roll No,Name,Username,Secondary Email
+1,Zoë Lefèvre,zoe@example.edu,paul@example.org
+2,Anouk van Dijk,anouk@example.edu,jan@example.org""",
+    "addresses in brackets": "Zoë Lefèvre (zoe@example.edu)\nAnouk van Dijk (anouk@example.edu)",
     "a mail program": 'Zoë Lefèvre <zoe@example.edu>\n"van Dijk, Anouk" <anouk@example.edu>',
     "a mail program's one line": "Zoë Lefèvre <zoe@example.edu>; Anouk van Dijk <anouk@example.edu>",
 }
@@ -204,6 +230,7 @@ def test_names_alone_are_a_list(text):
         ("TJ Hooker", "TJ", "Hooker"),
         ("山田 太郎", "太郎", "山田"),
         ("Sukarno", "", "Sukarno"),
+        ("Antal Nagy", "Antal", "Nagy"),
         ("Mean Sum", "Mean", "Sum"),
         ("=1+1 <b>", "=1+1", "<b>"),
     ],
@@ -222,6 +249,9 @@ def test_every_guess_and_every_row_left_out_is_noted():
     [
         ("Student ID,Student number,Name\n1001,2001,A B\n1002,2002,C D", "“Student ID” or “Student number”"),
         ("Email,E-mail,Name\na@example.edu,a@example.org,A B", "“Email” or “E-mail”"),
+        ("Student ID,ID number,Name\n311,004217,A B", "“Student ID” or “ID number”"),
+        ("Name,Arbor Student ID,UPN\nA B,4217,A123456789012", "“Arbor Student ID” or “UPN”"),
+        ("Name,Huoltajan email\nA B,a@example.edu", "What does “Huoltajan email” hold"),
         ("ID,Name\n1,A B\n2,C D", "Does “ID” hold student numbers"),
         ("Kennung,Name\n1001,A B\n1002,C D", "What does “Kennung” hold"),
         ("Reach,Name\na@example.edu,A B\nb@example.edu,C D", "What does “Reach” hold"),
@@ -329,7 +359,7 @@ OTHERS = ["Иванов", "Νίκος", "محمد", "שרה", "太郎", "Nguyễ
     order=st.permutations(range(4)),
     separator=st.sampled_from(",;\t|"),
     ending=st.sampled_from(["\n", "\r\n", "\r"]),
-    encoding=st.sampled_from(["utf_8", "utf_8_sig", "utf_16", "utf_16_le", "cp1252"]),
+    encoding=st.sampled_from(["utf_8", "utf_8_sig", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]),
     quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
     title=st.sampled_from([[], [["Biology 101, autumn; room 4"], []]]),
 )
@@ -376,3 +406,22 @@ def test_a_remark_in_brackets_is_not_the_family_name():
 def test_recipients_with_and_without_names_can_be_mixed():
     pasted = 'anouk@example.edu; "Lefèvre, Zoë" <zoe@example.edu>'
     assert people(pasted) == [("", ANOUK[1], "", ""), ("", *ZOE[1:])]
+
+
+def test_a_name_that_is_also_a_heading_somewhere_is_a_student():
+    assert [family for *_, family in people("Ana\nSid\nMel\nZak")] == ["Ana", "Sid", "Mel", "Zak"]
+    assert len(people("Adi,Roe\nAna,Ruiz", kinds=[Kind.GIVEN, Kind.FAMILY])) == 2
+
+
+@pytest.mark.parametrize("heading", ["ID", "No."])
+def test_numbers_that_begin_with_a_letter_need_no_question_and_count_once_in_any_case(heading):
+    assert people(f"{heading},Name\nA0042,A B\na0042,A B") == [("A0042", "", "A", "B")]
+
+
+@pytest.mark.parametrize("total", ["Summe;2", "Summe Schüler;2", "Antal elever: 2;"])
+def test_a_total_whose_label_is_also_a_name_is_left_out(total):
+    assert len(people(f"Name;ID\nA B;1001\nC D;1002\n{total}")) == 2
+
+
+def test_a_line_that_was_saved_in_one_cell_keeps_its_number():
+    assert [problem.line for problem in read(b'"Name,Email"\n\n"A B,nowhere"').problems] == [3]

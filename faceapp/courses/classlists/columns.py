@@ -7,22 +7,22 @@ from collections.abc import Sequence
 from django.utils.translation import gettext as _
 
 from faceapp.courses.classlists.headings import (
-    SOMEONE_ELSE,
     STUDENT_WORDS,
-    Kind,
-    Rank,
-    count_known,
+    is_about_someone_else,
+    kinds_named,
     meaning_of,
     plain,
 )
 from faceapp.courses.classlists.tables import FULL_NAMES, Column, Table, is_address, is_name, is_number
+from faceapp.courses.classlists.vocabulary import Kind, Rank
 
 Candidates = list[tuple[Rank, Column]]
 OTHER_NUMBERS = re.compile("phone|tel|mobil|fax|post|zip|plz|birth|date|time|last|score|grade|point|year")
+is_date = re.compile(r"\d{1,4}[-/]\d\d?[-/]\d{1,4}").match
 
 
 def guess_columns(table: Table) -> None:
-    if table.header and count_known(table.header.cells):
+    if table.header and kinds_named(table.header.cells):
         _by_headings(table)
     else:
         _by_contents(table)
@@ -41,7 +41,7 @@ def _by_headings(table: Table) -> None:
     found: dict[Kind, Candidates] = defaultdict(list)
     for column in table.columns:
         if (meaning := meaning_of(column.heading)) and _bears_out(column, *meaning):
-            found[meaning[0]].append((meaning[1], column))
+            found[meaning.kind].append((meaning.rank, column))
     words = {plain(column.heading) for column in table.columns}
     found[Kind.STUDENT_ID] = _student_numbers(table, found[Kind.STUDENT_ID], words)
     for kind, candidates in found.items():
@@ -56,6 +56,9 @@ def _bears_out(column: Column, kind: Kind, rank: Rank) -> bool:
     """Whether the cells fit a heading that can mean several things, such as "Student", "Login" or "Type"."""
     if kind == Kind.EMAIL and rank != Rank.SURE:
         return column.mostly(is_address)
+    # Moodle's "Identifier" holds the likes of "Participant 1234".
+    if kind == Kind.STUDENT_ID and rank != Rank.SURE and column.mostly(re.compile(r"\D{4,} \d").match):
+        return False
     if rank != Rank.VAGUE:
         return True
     if kind == Kind.ROLE:
@@ -105,7 +108,7 @@ def _settle_names(table: Table) -> None:
         repeats = sum(f" {value} " in f" {whole.sample.get(line)} " for line, value in part.sample.items())
         if 2 * repeats <= len(part.sample) and not whole.mostly(lambda value: "," in value):
             whole.kind = Kind.FAMILY if part.kind == Kind.GIVEN else Kind.GIVEN
-        elif (meaning := meaning_of(part.heading)) and meaning[1] == Rank.VAGUE:
+        elif (meaning := meaning_of(part.heading)) and meaning.rank == Rank.VAGUE:
             part.kind = Kind.IGNORE
 
 
@@ -114,7 +117,7 @@ def _ask_about_the_unknown(table: Table, may_lack_numbers: bool) -> None:
     spare = [
         column
         for column in table.holding(Kind.IGNORE)
-        if column.mostly_differs() and not SOMEONE_ELSE.search(plain(column.heading))
+        if column.mostly_differs() and not is_about_someone_else(plain(column.heading))
     ]
     suspects = []
     if not table.holding(Kind.EMAIL):
@@ -136,14 +139,8 @@ def _has_whole_names(table: Table) -> bool:
 
 
 def _may_be_student_numbers(column: Column) -> bool:
-    dated = re.compile(r"\d{1,4}[-/]\d\d?[-/]\d{1,4}").match
-
-    def fits(value: str) -> bool:
-        return (
-            sum(map(str.isdigit, value.removesuffix(".0"))) > 3
-            and bool(is_number(value))
-            and not dated(value)
-        )
+    def fits(value: str) -> object:
+        return sum(map(str.isdigit, value.removesuffix(".0"))) > 3 and is_number(value) and not is_date(value)
 
     return column.mostly_differs() and column.mostly(fits) and not OTHER_NUMBERS.search(plain(column.heading))
 

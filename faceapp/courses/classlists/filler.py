@@ -5,23 +5,25 @@ import re
 from django.utils.translation import gettext as _
 
 from faceapp.courses.classlists.files import Row
-from faceapp.courses.classlists.headings import STUDENT_WORDS, Kind, plain
+from faceapp.courses.classlists.headings import STUDENT_WORDS, plain
 from faceapp.courses.classlists.tables import NAMES, Table
 from faceapp.courses.classlists.values import BadValue
+from faceapp.courses.classlists.vocabulary import Kind
 
 STUDENT_ROLE = re.compile("|".join([*STUDENT_WORDS, "member|attendee|presenter|auditor|^s$"]))
 OTHER_ROLE = re.compile(
-    "teach|instruct|admin|aide|assist|guardian|parent|proctor|relative|staff|faculty|owner|organi[sz]er"
-    "|observer|designer|builder|grader|manager|guest|tutor|lecturer|principal|counsel|^ta$|lehr|trainer"
+    "teach(er)?|instruct(or)?|admin|aide|assist|guardian|parent|proctor|relative|staff|faculty|owner|organi[sz]er"
+    "|observer|designer|builder|grader|manager|guest|tutor|lecturer|principal|counsel|^ta(enrollment)?$|lehr|trainer"
     "|dozent|enseignant|profess?or|professeur|docent|преподаватель|учитель"
 )
 GONE = re.compile("tobedeleted|deleted|dropped|withdrawn|inactive|unenroll?ed|left|leaver|transferredout")
 SUMMARY = re.compile(
-    r"\W*(points possible|(grand |sub|class |overall )?(total[est]?|average)|totaal|summe|gesamt\w*|insgesamt"
-    r"|anzahl|aantal|antal|effectif|moyenne|razem|итого|всего|number of|end of|printed|generated|exported"
+    r"\W*(points possible|(grand |sub|class |overall )?(total[est]?|average)|totaal|gesamt\w*|insgesamt"
+    r"|anzahl|aantal|effectif|moyenne|razem|итого|всего|number of|end of|printed|generated|exported"
     r"|page \d+|\d+ (students?|pupils?|rows|records)"
     # These are names too, so they count only on their own.
-    r"|(count|mean|sum|males|females|boys|girls|date|points|present|absent)(?=[\W\d]*$))\b",
+    r"|(count|mean|sum|summe|antal|males|females|boys|girls|date|points|present|absent)"
+    rf"(?=( ({'|'.join(STUDENT_WORDS)}|schüler)\w*)?[\W\d]*$))\b",
     re.IGNORECASE,
 )
 # "# Remark", "2. Participants", "-----", "Tutor: Ms Roe".
@@ -42,15 +44,15 @@ def why_left_out(table: Table, row: Row, cells: dict[Kind, str]) -> str:
     """Blank for a row that should hold a student."""
     if "@" not in cells.get(Kind.EMAIL, "") and _is_about_the_list(table, row, cells):
         return _("Left out as a title, a total or a remark")
-    role = plain(cells.get(Kind.ROLE, ""))
-    if OTHER_ROLE.search(role):
+    role, status = plain(cells.get(Kind.ROLE, "")), plain(cells.get(Kind.STATUS, ""))
+    if OTHER_ROLE.search(role) or OTHER_ROLE.fullmatch(status):
         return _("Left out as not a student")
     if role and not STUDENT_ROLE.search(role):
         raise BadValue(
             _("is “%(role)s” a student's role? If all here are students, leave that column out.")
             % {"role": cells[Kind.ROLE][:60]}
         )
-    if GONE.fullmatch(plain(cells.get(Kind.STATUS, ""))):
+    if GONE.fullmatch(status):
         return _("Left out as no longer enrolled")
     if not cells.get(Kind.STUDENT_ID) and any(
         is_canvas_test_login(cell) or TEST_STUDENT.fullmatch(cell) for cell in row.cells

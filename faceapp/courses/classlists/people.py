@@ -10,11 +10,10 @@ from django.utils.translation import gettext as _
 from faceapp.courses.classlists import values
 from faceapp.courses.classlists.files import Row
 from faceapp.courses.classlists.filler import why_left_out
-from faceapp.courses.classlists.headings import Kind
+from faceapp.courses.classlists.names import name_of
 from faceapp.courses.classlists.tables import NAMES, Table, is_data, is_header
 from faceapp.courses.classlists.values import BadValue
-
-FAMILY_NAME_PARTS = (Kind.PREFIX, Kind.FAMILY, Kind.SECOND_FAMILY)
+from faceapp.courses.classlists.vocabulary import Kind
 
 
 class Problem(NamedTuple):
@@ -58,14 +57,7 @@ class People:
         self._header = table.header
         self._has_keys = bool(table.holding(Kind.STUDENT_ID, Kind.EMAIL))
         for row in table.above:
-            self._note(_("Left out as a title above the headings"), row)
-            filled = list(filter(None, row.cells))
-            if (
-                len(filled) >= max(len(self._places), 3)
-                and any(map(is_data, filled))
-                and ":" not in filled[0]
-            ):
-                self.problems.append(Problem(row.line, _("this looks like a student above the headings.")))
+            self._read_title(row)
         for row in table.body:
             try:
                 self._read(row)
@@ -84,6 +76,12 @@ class People:
         lines = self._lines_by_note[note]
         if row.line not in lines[-1:]:
             lines.append(row.line)
+
+    def _read_title(self, row: Row) -> None:
+        self._note(_("Left out as a title above the headings"), row)
+        filled = list(filter(None, row.cells))
+        if len(filled) >= max(len(self._places), 3) and any(map(is_data, filled)) and ":" not in filled[0]:
+            self.problems.append(Problem(row.line, _("this looks like a student above the headings.")))
 
     def _read(self, row: Row) -> None:
         cells = {kind: row.cell(index) for kind, index in self._places.items()}
@@ -105,7 +103,7 @@ class People:
             line=row.line,
         )
         full = cells.get(Kind.FULL) or cells.get(Kind.FULL_REVERSED) or name_at_address
-        entry.given_name, entry.family_name, entry.is_cut_by_guess = _names(cells, values.name(full))
+        entry.given_name, entry.family_name, entry.is_cut_by_guess = name_of(cells, values.name(full))
         if entry.is_cut_by_guess:
             self._note(_("Check which part of the full name is the family name"), row)
         self._check(entry, row, full)
@@ -133,7 +131,7 @@ class People:
             self._note(_("Known by name alone, with no student number or e-mail address"), row)
 
     def _add(self, entry: Entry, row: Row) -> None:
-        keys = [key for key in [("number", entry.student_id), ("address", entry.email)] if key[1]]
+        keys = [key for key in [("number", entry.student_id.upper()), ("address", entry.email)] if key[1]]
         keys = keys or [("name", entry.name.casefold())]
         earlier = [self._seen[key] for key in keys if key in self._seen]
         for other in earlier:
@@ -152,19 +150,6 @@ class People:
         self._seen.update(dict.fromkeys(keys, earlier[0] if earlier else entry))
 
 
-def _names(cells: dict[Kind, str], full: str) -> tuple[str, str, bool]:
-    given = values.name(cells.get(Kind.GIVEN, ""))
-    parts = [values.name(cells[kind]) for kind in FAMILY_NAME_PARTS if kind in cells]
-    family = values.name(" ".join(parts)) if len(parts) > 1 else "".join(parts)
-    if not full or (given and family):
-        return given, family, False
-    known, spaced = f" {given or family} ", f" {full.replace(',', ' ')} "
-    if known.strip() and known in spaced:
-        rest = " ".join(spaced.replace(known, " ", 1).split())
-        return given or rest, family or rest, False
-    return values.split_name(full, family_first=Kind.FULL_REVERSED in cells)
-
-
 def _refuse_a_contradiction(entry: Entry, other: Entry) -> None:
     for mine, theirs in [
         (entry.student_id, other.student_id),
@@ -172,9 +157,7 @@ def _refuse_a_contradiction(entry: Entry, other: Entry) -> None:
         (entry.name, other.name),
     ]:
         if mine and theirs and mine.casefold() != theirs.casefold():
-            shared = (
-                entry.student_id if entry.student_id and entry.student_id == other.student_id else entry.email
-            )
+            shared = entry.email if entry.email and entry.email == other.email else entry.student_id
             raise BadValue(
                 _("%(shared)s is also on line %(line)s, there with “%(theirs)s” and here with “%(mine)s”.")
                 % {"shared": shared, "line": other.line, "theirs": theirs, "mine": mine}

@@ -8,10 +8,10 @@ from django.utils.translation import gettext as _
 from faceapp.accounts.refusal import Refusal
 from faceapp.courses.classlists import files, values
 from faceapp.courses.classlists.columns import guess_columns, set_columns
-from faceapp.courses.classlists.headings import Kind
 from faceapp.courses.classlists.limits import MAX_ROWS
 from faceapp.courses.classlists.people import Entry, People, Problem
 from faceapp.courses.classlists.tables import NAMES, Column, Table, find_table
+from faceapp.courses.classlists.vocabulary import Kind
 
 IDENTIFYING = {Kind.STUDENT_ID, Kind.EMAIL} | NAMES
 

@@ -9,8 +9,9 @@ from itertools import zip_longest
 from django.utils.translation import gettext as _
 
 from faceapp.courses.classlists.files import Row
-from faceapp.courses.classlists.headings import Kind, count_known, meaning_of
+from faceapp.courses.classlists.headings import kinds_named, meaning_of
 from faceapp.courses.classlists.limits import SPARE_ROWS
+from faceapp.courses.classlists.vocabulary import Kind
 
 SAMPLED_ROWS = 300
 FULL_NAMES = {Kind.FULL, Kind.FULL_REVERSED}
@@ -44,7 +45,7 @@ class Column:
 
     def counts_rows(self) -> bool:
         numbers = [value.rstrip(".") for value in self.sample.values() if value[0].isdigit()]
-        return numbers == [str(number) for number in range(1, len(numbers) + 1)]
+        return bool(numbers) and numbers == [str(number) for number in range(1, len(numbers) + 1)]
 
 
 @dataclass
@@ -101,7 +102,7 @@ def _interlock(upper: Row, lower: Row) -> bool:
 
 
 def is_header(row: Row) -> bool:
-    return not any(map(is_data, row.cells)) and count_known(row.cells) > 1
+    return not any(map(is_data, row.cells)) and len(kinds_named(row.cells)) > 1
 
 
 def is_data(cell: str) -> bool:
@@ -113,7 +114,7 @@ def _filled(row: Row) -> int:
 
 
 def _header_index(rows: list[Row]) -> int | None:
-    scores = [count_known(row.cells) if is_header(row) else 0 for row in rows]
+    scores = [len(kinds_named(row.cells)) if is_header(row) else 0 for row in rows]
     if any(scores):
         return scores.index(max(scores))
     # With one known heading or none, only the first row of full width can be the header.
@@ -127,9 +128,8 @@ def _header_index(rows: list[Row]) -> int | None:
     differs = others and all(
         any(map(is_data, row.cells)) or any(map(is_number, row.cells)) for row in others[:3]
     )
-    named = any(meaning and meaning[0] in NAMES for meaning in map(meaning_of, first.cells))
-    return at if differs or named else None
+    return at if differs or kinds_named(first.cells) & NAMES else None
 
 
 def _is_lone_heading(row: Row) -> bool:
-    return _filled(row) == 1 and count_known(row.cells) == 1
+    return _filled(row) == 1 and len(kinds_named(row.cells)) == 1

@@ -22,10 +22,6 @@ MISREAD = re.compile(
     "[\x80-\x9f¡-©«-¯±-³µ¶¸¹»-¿×÷†‡ˆ‰‹›ƒ˜™€‚…]|[À-ÿ]{4}|\\b[À-ÿ]{3}\\b"
     "|[a-z][ŽŸŠŒ]|[A-Z][ŽŸŠŒ][a-z]|ø[áí]|[áí][øèì]|[ìè][áí]|ñ[cks]|Ã[ªº]"
 )
-PARTICLES = frozenset(
-    "al bin bint da das de del della den der di do dos du el la le ten ter van von zu".split()  # noqa: SIM905
-)
-SUFFIX = re.compile(r",? ((?:Jr|Sr)\.?|II|III|IV|\([^()]*\))(?=,|$)")
 
 
 class BadValue(Exception):
@@ -66,7 +62,8 @@ def student_id(cell: str) -> str:
 def email(cell: str) -> tuple[str, str]:
     """The address, and the name before it as in `Zoë Lefèvre <zoe@example.edu>`."""
     value = text(cell, 254).rstrip(";,")
-    name, _bracket, address = value[:-1].rpartition("<") if value.endswith(">") else ("", "", value)
+    opening = {">": "<", ")": "("}.get(value[-1:])
+    name, _bracket, address = value[:-1].rpartition(opening) if opening else ("", "", value)
     address = address.lower().removeprefix("mailto:")
     try:
         if value:
@@ -81,29 +78,3 @@ def name(cell: str) -> str:
     if re.fullmatch(r"[\d\s.,:/%+-]+|\S+@\S+\.\w+", value) and value != ".":
         raise BadValue(_("“%(value)s” is not a name. Are the columns out of step?") % {"value": value})
     return value
-
-
-def split_name(full: str, family_first: bool = False) -> tuple[str, str, bool]:
-    """The given name, the family name, and whether the cut between them is a guess."""
-    suffix = f" {match[1]}" if (match := SUFFIX.search(full)) else ""
-    full = SUFFIX.sub("", full)
-    if "," in full:
-        family, _comma, given = full.partition(",")
-        return given.strip(), family.strip() + suffix, False
-    words = full.split()
-    # French lists write the family name in capitals, wherever it stands. Two capitals may be initials.
-    capitals = [word for word in words if word.isupper() and len(word) > 1 and "." not in word]
-    if len(capitals) < len(words) and any(len(word) > 2 for word in capitals):
-        return " ".join(word for word in words if word not in capitals), " ".join(capitals) + suffix, False
-    particles = [word.lower() in PARTICLES for word in words[:-1]]
-    if family_first or _is_east_asian(full):
-        cut = [*particles, False].index(False) + 1
-        given, family = " ".join(words[cut:]), " ".join(words[:cut])
-    else:
-        cut = particles.index(True, 1) if True in particles[1:] else len(words) - 1
-        given, family = " ".join(words[:cut]), " ".join(words[cut:])
-    return given, family + suffix, len(words) > (2 if family_first else 1)
-
-
-def _is_east_asian(full: str) -> bool:
-    return bool(re.match("[\u3040-\u309f\u3400-\u9fff\uac00-\ud7af]", full))

@@ -4,9 +4,9 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from faceapp.accounts.refusal import Refusal
-from faceapp.courses.classlists.headings import Kind
 from faceapp.courses.classlists.limits import MAX_BYTES
 from faceapp.courses.classlists.reading import Reading, read
+from faceapp.courses.classlists.vocabulary import Kind
 from faceapp.courses.forms.parts import DayField
 
 ENCODINGS = {

@@ -11,9 +11,9 @@ from django_htmx.http import HttpResponseClientRedirect
 
 from faceapp.accounts.access import signed_in
 from faceapp.courses import access
-from faceapp.courses.classlists.headings import Kind
 from faceapp.courses.classlists.limits import MAX_BYTES
 from faceapp.courses.classlists.reading import Reading
+from faceapp.courses.classlists.vocabulary import Kind
 from faceapp.courses.forms.imports import ENCODINGS, ImportForm
 from faceapp.courses.forms.parts import refusal_shown_on
 from faceapp.courses.models import Course

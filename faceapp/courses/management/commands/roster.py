@@ -8,9 +8,9 @@ from typing import Any
 from django.core.management import BaseCommand, CommandError
 
 from faceapp.accounts.refusal import Refusal
-from faceapp.courses.classlists.headings import Kind
 from faceapp.courses.classlists.limits import MAX_BYTES
 from faceapp.courses.classlists.reading import Reading, read
+from faceapp.courses.classlists.vocabulary import Kind
 
 COLUMNS = ["student_id", "email", "given_name", "family_name"]
 PROBLEMS_SHOWN = 50

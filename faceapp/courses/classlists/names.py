@@ -1,0 +1,52 @@
+"""A given name and a family name, from whichever columns hold them."""
+
+import re
+from typing import NamedTuple
+
+from faceapp.courses.classlists import values
+from faceapp.courses.classlists.vocabulary import Kind
+
+FAMILY_NAME_PARTS = (Kind.PREFIX, Kind.FAMILY, Kind.SECOND_FAMILY)
+is_particle = re.compile("al|bint?|d[aeiou]|d[ao]s|del(la)?|de[nr]|el|l[ae]|te[nr]|v[ao]n|zu", re.I).fullmatch
+is_east_asian = re.compile("[\u3040-\u309f\u3400-\u9fff\uac00-\ud7af]").match
+SUFFIX = re.compile(r",? ((?:Jr|Sr)\.?|II|III|IV|\([^()]*\))(?=,|$)")
+
+
+class Name(NamedTuple):
+    given: str
+    family: str
+    is_cut_by_guess: bool = False
+
+
+def name_of(cells: dict[Kind, str], full: str) -> Name:
+    given = values.name(cells.get(Kind.GIVEN, ""))
+    parts = [values.name(cells[kind]) for kind in FAMILY_NAME_PARTS if kind in cells]
+    family = values.name(" ".join(parts)) if len(parts) > 1 else "".join(parts)
+    if not full or (given and family):
+        return Name(given, family)
+    known, spaced = f" {given or family} ", f" {full.replace(',', ' ')} "
+    if known.strip() and known in spaced:
+        rest = " ".join(spaced.replace(known, " ", 1).split())
+        return Name(given or rest, family or rest)
+    suffix = f" {match[1]}" if (match := SUFFIX.search(full)) else ""
+    name = _cut(SUFFIX.sub("", full), family_first=Kind.FULL_REVERSED in cells)
+    return name._replace(family=name.family + suffix)
+
+
+def _cut(full: str, family_first: bool) -> Name:
+    if "," in full:
+        family, _comma, given = full.partition(",")
+        return Name(given.strip(), family.strip())
+    words = full.split()
+    # French lists write the family name in capitals, wherever it stands. Two capitals may be initials.
+    capitals = [word for word in words if word.isupper() and len(word) > 1 and "." not in word]
+    if len(capitals) < len(words) and any(len(word) > 2 for word in capitals):
+        return Name(" ".join(word for word in words if word not in capitals), " ".join(capitals))
+    particles = [bool(is_particle(word)) for word in words[:-1]]
+    if family_first or is_east_asian(full):
+        cut = [*particles, False].index(False) + 1
+        given, family = " ".join(words[cut:]), " ".join(words[:cut])
+    else:
+        cut = particles.index(True, 1) if True in particles[1:] else len(words) - 1
+        given, family = " ".join(words[:cut]), " ".join(words[cut:])
+    return Name(given, family, is_cut_by_guess=len(words) > (2 if family_first else 1))
