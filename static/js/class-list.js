@@ -28,6 +28,11 @@ form.addEventListener("htmx:beforeRequest", (event) => {
   }
 });
 
+// A new list's preview starts below the fold.
+form.addEventListener("htmx:afterSettle", () => {
+  if (!preview.contains(document.activeElement)) preview.scrollIntoView();
+});
+
 for (const failure of ["htmx:sendError", "htmx:responseError"]) {
   form.addEventListener(failure, () => showNotice("not-sent"));
 }

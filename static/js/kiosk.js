@@ -1,5 +1,7 @@
 // Keeps a kiosk ready for the next person, and on the lesson that is open.
 
+import { finder } from "./names.js";
+
 const FOLLOW_MS = 3000;
 const LINGER_MS = { done: 4000, retry: 20_000, over: 20_000 };
 
@@ -42,10 +44,7 @@ if (back) {
   wait();
 }
 
-const plain = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
 document.querySelector("#search")?.addEventListener("input", ({ target }) => {
-  const words = plain(target.value).split(/\s+/);
-  for (const name of document.querySelectorAll(".names button")) {
-    name.hidden = !words.every((word) => plain(name.textContent).includes(word));
-  }
+  const isFound = finder(target.value);
+  for (const name of document.querySelectorAll(".names button")) name.hidden = !isFound(name.textContent);
 });

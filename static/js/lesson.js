@@ -1,12 +1,12 @@
 // The teacher's live page: marks by tap or key, a filter, and rows that follow the server.
 
 import { request, showRoomCode, watch } from "./live.js";
+import { finder } from "./names.js";
 
 const KEYS = { p: "present", l: "late", e: "excused", a: "absent" };
 const byId = (id) => document.getElementById(id);
 const lesson = byId("lesson");
 const rows = () => [...lesson.querySelectorAll("#roll > li")];
-const plain = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
 const refreshRoomCode = showRoomCode(byId("room-code"));
 
 // Requests go one at a time, so that quick taps are saved in order.
@@ -50,10 +50,9 @@ function followOpening() {
 
 function filter() {
   if (!byId("roll")) return;
-  const [text, kinds] = [plain(byId("find").value.trim()), byId("show").value];
+  const [isFound, kinds] = [finder(byId("find").value), byId("show").value];
   for (const row of rows()) {
-    const found = !text || plain(row.firstElementChild.textContent).includes(text);
-    row.hidden = !found || (kinds !== "" && !row.matches(kinds));
+    row.hidden = !isFound(row.firstElementChild.textContent) || (kinds !== "" && !row.matches(kinds));
   }
 }
 

@@ -1,18 +1,16 @@
-const form = document.getElementById("photos");
-const problem = document.getElementById("problem");
-const step = document.getElementById("step");
+// The class photo's form sends itself. This clears what an earlier photo left, and owns up to a failed upload.
 
-function showFailure() {
-  const notice = Object.assign(document.createElement("p"), { className: "notice error" });
-  notice.textContent = problem.dataset.failed;
-  problem.replaceChildren(notice);
+const [form, problem, notSent, step] = ["photos", "problem", "not-sent", "step"].map((id) => document.getElementById(id));
+
+form.addEventListener("change", () => step.replaceChildren());
+form.addEventListener("htmx:beforeRequest", () => {
+  problem.replaceChildren();
+  notSent.hidden = true;
+});
+for (const failure of ["htmx:sendError", "htmx:responseError"]) {
+  form.addEventListener(failure, () => (notSent.hidden = false));
 }
 
-form?.addEventListener("change", () => step.replaceChildren());
-form?.addEventListener("htmx:beforeRequest", () => problem.replaceChildren());
-form?.addEventListener("htmx:responseError", showFailure);
-form?.addEventListener("htmx:sendError", showFailure);
-
-step?.addEventListener("click", ({ target }) => {
+step.addEventListener("click", ({ target }) => {
   if (target.id === "tick-all") for (const box of step.querySelectorAll("input")) box.checked = true;
 });

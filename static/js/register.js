@@ -26,5 +26,3 @@ scroller?.addEventListener("keydown", (event) => {
   rove(next);
   next.focus();
 });
-
-document.querySelector("[data-print]")?.addEventListener("click", () => print());

@@ -27,7 +27,6 @@ def lesson_list(request: HttpRequest, course_id: int) -> HttpResponse:
     context = {
         "course": course,
         "page": Paginator(shown.select_related("group"), PAGE_SIZE).get_page(request.GET.get("page")),
-        "today": today,
         "past": past,
         "has_past": earlier.exists(),
         "has_students": course.members.exists(),
