@@ -23,7 +23,7 @@ logger = logging.getLogger(__name__)
 PROOFS_OF_ADDRESS = {"account_confirm_login_code", "openid_connect_callback"}
 RECLAIMED = _(
     "Someone else could have used your printed invitation, so its password no longer works. "
-    "If you used face check-in, please set it up again."
+    "You can choose a new one under Account. If you used face check-in, please set it up again."
 )
 
 

@@ -3,6 +3,7 @@ import time
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import copy
 from secrets import choice
 
 from django.conf import settings
@@ -32,17 +33,21 @@ def seem_to_send_a_code() -> None:
     time.sleep(choice(list(_sendings) or [0]))
 
 
-def notify(address: str, template: str, **context: object) -> None:
-    """Send on commit a template whose first line is the subject. A failure stops nothing."""
+def send(address: str, template: str, **context: object) -> bool:
+    """Send a template whose first line is the subject. False if it could not be sent."""
     if not (address and settings.MAIL_CONFIGURED):
-        return
+        return False
     text = render_to_string(f"accounts/mail/{template}.txt", {"site_url": settings.SITE_URL, **context})
     subject, body = text.strip().split("\n", 1)
+    try:
+        send_mail(subject, body.strip(), None, [address])
+    except OSError as error:
+        logger.warning("The mail server took no %s e-mail: %s.", template, type(error).__name__)
+        return False
+    return True
 
-    def send() -> None:
-        try:
-            send_mail(subject, body.strip(), None, [address])
-        except OSError as error:
-            logger.warning("The mail server took no %s e-mail: %s.", template, type(error).__name__)
 
-    transaction.on_commit(send)
+def notify(address: str, template: str, **context: object) -> None:
+    """Send on commit. The context is copied, since an erasure is about to blank the person's name."""
+    context = {name: copy(value) for name, value in context.items()}
+    transaction.on_commit(lambda: send(address, template, **context))

@@ -161,10 +161,10 @@ def test_a_mail_server_that_is_down_is_named(inbox, settings):
     assert "could not be sent" in page.text
 
 
-def test_a_new_teacher_is_mailed_their_invitation(inbox, administrator, django_capture_on_commit_callbacks):
+def test_a_new_teacher_is_mailed_their_invitation(inbox, administrator):
     details = {"given_name": "Zoë", "family_name": "O'Hara", "email": "zoe@example.edu", "role": "teacher"}
-    with django_capture_on_commit_callbacks(execute=True):
-        page = client_of(administrator).post(reverse("accounts:add"), details)
+    page = client_of(administrator).post(reverse("accounts:add"), details)
+    assert "also sent to zoe@example.edu" in page.text
     [(slip, _)] = page.context["slips"]
     assert "Hello Zoë O'Hara" in inbox[0].get_content()
     assert slip.url in inbox[0].get_content()

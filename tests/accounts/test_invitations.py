@@ -1,14 +1,14 @@
 import base64
-from dataclasses import replace
+import io
 from datetime import timedelta
 
-import cv2
-import numpy as np
 import pytest
 import time_machine
+import zxingcpp
 from django.test import RequestFactory
 from django.urls import reverse
 from django.utils import timezone
+from PIL import Image
 
 from faceapp.accounts.models import Invitation, Role, User
 from faceapp.accounts.refusal import Refusal
@@ -54,12 +54,9 @@ def test_it_replaces_whoever_was_signed_in(slip, student):
 def test_the_printed_qr_code_reads_as_the_link_and_the_code_is_not_kept(slip, teacher):
     request = RequestFactory().post("/")
     request.user = teacher
-    # A fixed code, since OpenCV's readers miss a valid QR code now and then.
-    printed = replace(slip, code="9D2H-JVEV-23Z6-H2W5")
-    page = invitation_sheet(request, [printed], back="/").text
-    png = base64.b64decode(page.split("base64,")[1].split('"')[0])
-    picture = cv2.imdecode(np.frombuffer(png, np.uint8), cv2.IMREAD_GRAYSCALE)
-    assert cv2.QRCodeDetectorAruco().detectAndDecode(picture.repeat(2, 0).repeat(2, 1))[0] == printed.url
+    page = invitation_sheet(request, [slip], back="/").text
+    png = base64.b64decode(page.split("image/png;base64,")[1].split('"')[0])
+    assert zxingcpp.read_barcode(Image.open(io.BytesIO(png))).text == slip.url
     assert invitations.tidy(slip.code) not in str(Invitation.objects.values().get())
 
 

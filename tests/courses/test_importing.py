@@ -117,6 +117,25 @@ def test_lists_that_know_a_student_in_different_ways_make_one_account(course, te
     assert roster(course) == [("004217", "zoe@example.edu", "Zoë Lefèvre")]
 
 
+@pytest.mark.parametrize("row", ["4217,,ZOË,Lefèvre\n", "4217,zoe@example.edu,Zo,Lefèvre\n"])
+def test_a_number_that_lost_its_zeros_finds_its_student_in_any_course(course, teacher, other_teacher, row):
+    run(make_course(other_teacher), other_teacher, ZOE)
+    plan = run(course, teacher, row)
+    assert roster(course) == [("004217", "zoe@example.edu", "Zoë Lefèvre")]
+    assert "student_id" not in plan.steps[0].match.ignored
+
+
+def test_lost_zeros_come_back_and_another_name_keeps_a_like_number_apart(course, teacher):
+    for row in ("4217,,Zoë,Lefèvre\n", "004217,,Zoë,Lefèvre\n", "4217,,Jan,Novak\n"):
+        run(course, teacher, row)
+    assert roster(course) == [("004217", "", "Zoë Lefèvre"), ("4217", "", "Jan Novak")]
+
+
+def test_a_word_processors_apostrophe_makes_no_second_student(course, teacher):
+    run(course, teacher, ",,Siobhán,O'Brien\n")
+    assert not run(course, teacher, ",,Siobhán,O’Brien\n").added
+
+
 def test_a_guess_at_a_full_name_never_replaces_a_known_cut(course, teacher):
     run(course, teacher, "004305,,José,García Núñez\n")
     plan = compare(course, read("ID,Name\n004305,José García Núñez".encode()).entries, teacher)

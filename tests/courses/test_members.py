@@ -1,5 +1,6 @@
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
+from copy import copy
 from datetime import timedelta
 
 import pytest
@@ -80,3 +81,12 @@ def test_removing_a_student_waits_for_their_check_in_and_keeps_its_mark(lesson, 
             assert wait([removal], timeout=0.5).not_done
         removal.result()
     assert lesson.marks.get().member.left_on == lesson.day
+
+
+def test_a_change_to_what_a_colleague_has_just_removed_is_refused(course, member, teacher):
+    members.remove(course, course.members.all(), teacher)
+    with pytest.raises(Refusal, match="no longer on the roster"):
+        members.save_member(member, teacher)
+    courses.delete_course(copy(course), teacher)
+    with pytest.raises(Refusal, match="has been deleted"):
+        courses.delete_course(course, teacher)

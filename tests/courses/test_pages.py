@@ -4,11 +4,14 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
-from faceapp.accounts.models import Invitation, School, User
+from faceapp.accounts.models import Invitation, Role, School, User
 from faceapp.attendance.models import Mark, Status
 from faceapp.attendance.services import marking
 from faceapp.courses import urls
+from faceapp.courses.classlists.people import Entry
 from faceapp.courses.models import Course, Holiday
+from faceapp.courses.services.comparing import compare
+from faceapp.courses.services.importing import import_list
 from tests.support.cast import client_of, make_course, make_lesson, make_member, make_user
 
 
@@ -179,6 +182,31 @@ def test_inviting_a_late_joiner_leaves_the_others_invitations_good(client, cours
     ]
     assert Invitation.objects.filter(digest=first).exists()
     assert len(client.post(url("invite", course), {"again": ""}).context["slips"]) == 2
+
+
+def test_a_student_whose_slip_a_correction_voided_is_offered_a_new_one(client, course, teacher):
+    student = unused_student(course, "ada").student
+    client.post(url("invite", course))
+    listed = [Entry("004217", given_name="ada")]
+    previewed = compare(course, listed, teacher).digest
+    import_list(course, listed, teacher, previewed=previewed, joined_on=course.today(), remove_missing=False)
+    assert [slip.person for slip, _code in client.post(url("invite", course)).context["slips"]] == [student]
+
+
+def test_the_preview_says_who_would_get_a_second_account(client, course, teacher, student):
+    page = client.post(url("import", make_course(teacher)), {"pasted": "Sana Iqbal\nMina Park"})
+    assert "Also in another of your courses: Sana Iqbal. " in page.text
+
+
+def test_a_deactivated_colleague_does_not_count_as_the_teacher_who_stays(client, course, teacher):
+    course.teachers.add(make_user("Gone", role=Role.TEACHER, is_active=False))
+    assert "needs a teacher" in said(client.post(url("remove_teacher", course, teacher)))
+
+
+def test_a_student_who_comes_back_joins_from_the_day_typed_if_that_is_earlier(client, course, outsider):
+    make_member(course, outsider, joined_on=course.today(), left_on=course.today())
+    client.post(url("add_member", course), {"email": outsider.email, "joined_on": course.starts_on})
+    assert course.members.values_list("joined_on", "left_on").get() == (course.starts_on, None)
 
 
 def test_listing_another_teachers_student_gives_no_way_into_their_account(client, course, other_teacher):

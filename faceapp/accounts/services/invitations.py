@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-import secrets
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -12,6 +11,7 @@ from django.contrib.auth.hashers import make_password
 from django.db import transaction
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.crypto import get_random_string
 from django.utils.translation import gettext as _
 
 from faceapp.accounts.models import Invitation, User
@@ -70,11 +70,18 @@ def issue(people: list[User], lifetime: timedelta = LIFETIME, *, from_teacher: b
     return slips
 
 
+def holds_one(person: User) -> bool:
+    """Whether the person's latest invitation still works."""
+    invitation: Invitation | None = getattr(person, "invitation", None)
+    if invitation is None or not person.is_active:
+        return False
+    return invitation.expires_at > timezone.now() and invitation.account_state == _state(person)
+
+
 def invited(code: str) -> User | None:
     """Whom the code would let in. Looking spends nothing."""
-    live = Invitation.objects.select_related("person").filter(expires_at__gt=timezone.now())
-    invitation = live.filter(digest=_digest(code), person__is_active=True).first()
-    return invitation.person if invitation and invitation.account_state == _state(invitation.person) else None
+    person = User.objects.select_related("invitation").filter(invitation__digest=_digest(code)).first()
+    return person if person and holds_one(person) else None
 
 
 def accept(code: str, password: str) -> User:
@@ -98,7 +105,7 @@ def tidy(code: str) -> str:
 
 
 def _new_code() -> str:
-    return "-".join("".join(secrets.choice(ALPHABET) for _letter in range(4)) for _group in range(4))
+    return "-".join(get_random_string(4, ALPHABET) for _group in range(4))
 
 
 def _digest(code: str) -> str:

@@ -7,7 +7,7 @@ from allauth.account.models import EmailAddress
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from faceapp.accounts import mail, sockets
+from faceapp.accounts import sockets
 from faceapp.accounts.models import Role, School, User
 from faceapp.accounts.refusal import Refusal
 from faceapp.accounts.services import invitations, names, resets
@@ -21,9 +21,7 @@ def add_staff(person: User, by: User) -> invitations.Slip:
     names.assign([person])
     person.save()
     audit.record("account.created", actor=by, subject=person, role=person.role)
-    [slip] = invitations.issue([person])
-    mail.notify(person.email, "invitation", slip=slip, by=by, school=School.current())
-    return slip
+    return invitations.issue([person])[0]
 
 
 def hands_over(person: User, changes: Mapping[str, Any], by: User) -> bool:

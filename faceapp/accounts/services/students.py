@@ -1,13 +1,15 @@
 """Find or create the accounts behind the rows of a roster."""
 
 import secrets
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Protocol
 
 from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from django.db import IntegrityError, transaction
-from django.db.models import Q
+from django.db.models import Func, Q, Value
 from django.db.models.functions import Upper
 from django.utils.translation import gettext as _
 
@@ -47,18 +49,23 @@ def match(rows: Sequence[Row]) -> list[Match]:
     Differences from an existing account start as `ignored`; the caller makes `changes` of those that its
     teacher may correct. `save` still refuses a new number or address, a new way in, for an account in use.
     """
-    known = User.objects.alias(number=Upper("student_id")).filter(
-        Q(number__in={row.student_id.upper() for row in rows} - {""})
-        | Q(student_id__in={row.student_id for row in rows} - {""})
+    numbers = {row.student_id for row in rows} - {""}
+    known = User.objects.alias(bare=Func(Upper("student_id"), Value("0"), function="ltrim")).filter(
+        Q(bare__in=set(map(_bare, numbers)) - {""})
+        # PostgreSQL and Python disagree on the capitals of some letters.
+        | Q(student_id__in=numbers)
         | Q(email__in={row.email.lower() for row in rows} - {""})
     )
-    by_number = {person.student_id.upper(): person for person in known if person.student_id}
     by_address = {person.email: person for person in known if person.email}
+    by_number = defaultdict(list)
+    for person in known:
+        by_number[_bare(person.student_id)].append(person)
     seen: set[object] = set()
     matches = []
     for row in rows:
         values = {name: getattr(row, name) for name in FIELDS} | {"email": row.email.lower()}
-        numbered, addressed = by_number.get(row.student_id.upper()), by_address.get(values["email"])
+        addressed = by_address.get(values["email"])
+        numbered = _numbered(row, by_number[_bare(row.student_id)]) if row.student_id else None
         person = numbered or addressed or User(**values)
         keys = {person.pk, row.student_id.upper(), values["email"]} - {None, ""}
         problem = _problem(person, row, addressed, is_repeat=not seen.isdisjoint(keys))
@@ -69,10 +76,26 @@ def match(rows: Sequence[Row]) -> list[Match]:
     return matches
 
 
+def _bare(number: str) -> str:
+    return number.upper().lstrip("0")
+
+
+def _numbered(row: Row, people: list[User]) -> User | None:
+    """Spreadsheets drop leading zeros, so 4217 is 004217 if the name agrees as well."""
+    exact = (person for person in people if person.student_id.upper() == row.student_id.upper())
+    alike = (person for person in people if name_key(person) == name_key(row) != "")
+    return next(chain(exact, alike), None)
+
+
+def name_key(person: Row) -> str:
+    """The same for every way of typing one name."""
+    return f"{person.given_name} {person.family_name}".strip().casefold().replace("’", "'")
+
+
 def _problem(person: User, row: Row, addressed: User | None, is_repeat: bool) -> str:
     if person.is_staff or (addressed and addressed.is_staff):
         return _("This is a member of staff, not a student.")
-    other_number = row.student_id and person.student_id.upper() not in ("", row.student_id.upper())
+    other_number = row.student_id and _bare(person.student_id) not in ("", _bare(row.student_id))
     if addressed and (addressed != person or other_number):
         return _("This address belongs to a student with another number.")
     if is_repeat:
@@ -83,7 +106,10 @@ def _problem(person: User, row: Row, addressed: User | None, is_repeat: bool) ->
 def _differences(person: User, values: dict[str, str]) -> dict[str, str]:
     def differs(name: str, value: str) -> bool:
         current: str = getattr(person, name)
-        return value.upper() != current.upper() if name in WAYS_IN else value != current
+        if name == "student_id":
+            # A list can give lost zeros back, and never takes them away.
+            return value.upper().zfill(len(current)) != current.upper()
+        return value != current
 
     return {name: value for name, value in values.items() if value and differs(name, value)}
 
@@ -113,7 +139,11 @@ def _create(people: list[User], by: User) -> None:
 def _update(matches: list[Match], by: User) -> None:
     if not matches:
         return
-    people = User.objects.select_for_update().in_bulk([found.person.pk for found in matches])
+    people = (
+        User.objects.select_for_update(no_key=True)
+        .order_by("pk")
+        .in_bulk([found.person.pk for found in matches])
+    )
     for found in matches:
         person = people[found.person.pk]
         if not found.changes.keys().isdisjoint(WAYS_IN):

@@ -10,7 +10,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from faceapp.accounts import access
+from faceapp.accounts import access, mail
 from faceapp.accounts.forms.people import NewStaffForm, PersonForm, SearchForm
 from faceapp.accounts.forms.school import SchoolForm
 from faceapp.accounts.models import School, User
@@ -36,7 +36,12 @@ def add(request: HttpRequest) -> HttpResponse:
     by = access.administrator(request)
     form = NewStaffForm(request.POST or None, initial={"role": "teacher"})
     if form.is_valid():
-        return _sheet(request, people.add_staff(form.instance, by))
+        slip = people.add_staff(form.instance, by)
+        if mail.send(slip.person.email, "invitation", slip=slip, by=by, school=School.current()):
+            messages.success(
+                request, _("The invitation was also sent to %(address)s.") % {"address": slip.person.email}
+            )
+        return _sheet(request, slip)
     return render(request, "accounts/add.html", {"form": form})
 
 

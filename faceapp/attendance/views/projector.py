@@ -4,13 +4,13 @@ from functools import lru_cache
 from typing import Any
 from urllib.parse import urlsplit
 
-import segno
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 from django.utils import timezone
 
+from faceapp.accounts import qr
 from faceapp.accounts.access import signed_in
 from faceapp.attendance import codes
 from faceapp.courses.access import managed_lesson
@@ -42,4 +42,4 @@ def _code(lesson: Lesson) -> dict[str, Any]:
 @lru_cache(maxsize=256)
 def _qr(link: str) -> str:
     """Kept, because the projector asks again with every arrival."""
-    return segno.make_qr(link, error="l").svg_data_uri(border=3, light="#fff", omitsize=True)
+    return qr.picture(link, pixels_a_dot=24)

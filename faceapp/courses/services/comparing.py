@@ -38,10 +38,8 @@ class Step:
     def changes(self) -> list[Difference]:
         group = str(self.member.group or "") if self.member else self.entry.group
         regroups = self.entry.group.casefold() not in ("", group.casefold())
-        return (
-            self._differences(self.match.changes)
-            + [Difference(_("group"), group, self.entry.group)] * regroups
-        )
+        regrouped = [Difference(_("group"), group, self.entry.group)] if regroups else []
+        return self._differences(self.match.changes) + regrouped
 
     @property
     def kept(self) -> list[Difference]:
@@ -81,18 +79,28 @@ def compare(course: Course, entries: Sequence[Entry], by: User) -> Plan:
     return Plan(steps, missing=[member for member in members.values() if not member.has_left(today)])
 
 
+def known_elsewhere(plan: Plan, by: User) -> list[str]:
+    """Names that would get a new account although a student in another of the teacher's courses has them."""
+    entries = [step.entry for step in plan.added if step.entry.is_name_only and not step.match.person.pk]
+    taught = User.objects.filter(
+        memberships__course__teachers=by, family_name__in={entry.family_name for entry in entries}
+    )
+    known = set(map(students.name_key, taught))
+    return [entry.name for entry in entries if students.name_key(entry) in known]
+
+
 def _match(entries: Sequence[Entry], members: dict[int, Member], by: User) -> list[Match]:
     # The accounts' service puts every difference under `ignored`. Which may be applied is decided here.
     matches = students.match(entries)
     found = {match.person.pk for match in matches}
     namesakes = defaultdict(list)
     for member in members.values():
-        if member.student_id not in found:
-            namesakes[str(member.student).casefold()].append(member.student)
+        if member.student_id not in found and students.name_key(member.student):
+            namesakes[students.name_key(member.student)].append(member.student)
     matches = [
         match
         if match.person.pk or match.problem
-        else _by_name(entry, namesakes[entry.name.casefold()]) or match
+        else _by_name(entry, namesakes[students.name_key(entry)]) or match
         for entry, match in zip(entries, matches, strict=True)
     ]
     differing = User.objects.filter(pk__in=[match.person.pk for match in matches if match.ignored])
@@ -108,8 +116,7 @@ def _by_name(entry: Entry, namesakes: list[User]) -> Match | None:
     fitting = [
         person
         for person in namesakes
-        if _agree(entry.student_id.lstrip("0"), person.student_id.lstrip("0"))
-        and _agree(entry.email, person.email)
+        if _agree(entry.student_id, person.student_id) and _agree(entry.email, person.email)
     ]
     if not fitting:
         return None

@@ -7,7 +7,7 @@ from django.db.models.functions import TruncDate
 from django.utils.translation import gettext as _
 
 from faceapp.accounts import sockets
-from faceapp.accounts.models import User
+from faceapp.accounts.models import Role, User
 from faceapp.accounts.refusal import Refusal
 from faceapp.audit import services as audit
 from faceapp.courses.models import Course, Group, Lesson, Member
@@ -44,7 +44,8 @@ def add_teacher(course: Course, teacher: User, by: User) -> None:
 
 @transaction.atomic
 def remove_teacher(course: Course, teacher: User, by: User) -> None:
-    if not lock(course).teachers.exclude(pk=teacher.pk).exists():
+    others = lock(course).teachers.exclude(pk=teacher.pk).filter(is_active=True).exclude(role=Role.STUDENT)
+    if not others.exists():
         raise Refusal(_("A course needs a teacher. Add another one first."))
     course.teachers.remove(teacher)
     sockets.recheck(teacher.pk)

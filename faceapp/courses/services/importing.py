@@ -59,7 +59,7 @@ def _save(course: Course, steps: list[Step], joined_on: date, by: User) -> None:
     for step in steps:
         place = step.member or Member(course=course, student=step.match.person, joined_on=joined_on)
         if step.joins:
-            place.left_on = None
+            place.joined_on, place.left_on = min(place.joined_on, joined_on), None
         if name := step.entry.group:
             if name.casefold() not in groups:
                 groups[name.casefold()] = Group.objects.create(course=course, name=name)
@@ -70,6 +70,6 @@ def _save(course: Course, steps: list[Step], joined_on: date, by: User) -> None:
         batch_size=2000,
         update_conflicts=True,
         unique_fields=["course", "student"],
-        update_fields=["group", "left_on"],
+        update_fields=["group", "joined_on", "left_on"],
     )
     audit.record("members.saved", actor=by, course=course.pk, students=[place.student_id for place in places])

@@ -44,13 +44,17 @@ def admit(lesson: Lesson, student: User, by: User) -> Member:
 
 @transaction.atomic
 def save_member(member: Member, by: User) -> None:
-    member.save(update_fields=["group", "joined_on", "left_on"])
+    place = lock(member.course).members.filter(pk=member.pk)
+    if not place.update(group=member.group, joined_on=member.joined_on, left_on=member.left_on):
+        raise Refusal(_("%(name)s is no longer on the roster.") % {"name": member})
     _tell_sockets(member.course, [member.student_id])
     audit.record("member.changed", actor=by, subject=member.student, course=member.course_id)
 
 
 @transaction.atomic
 def move_to_group(course: Course, members: QuerySet[Member], group: Group | None, by: User) -> int:
+    # An import writes back the groups that it read.
+    lock(course)
     ids = list(members.values_list("student__pk", flat=True))
     members.update(group=group)
     _tell_sockets(course, ids)

@@ -10,7 +10,9 @@ from datetime import UTC, date, datetime, time, timedelta
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
+from django.utils.translation import gettext as _
 
+from faceapp.accounts.refusal import Refusal
 from faceapp.courses.models import Course, Holiday, Lesson, Slot
 from faceapp.courses.services.references import held_still, is_referred_to
 
@@ -34,8 +36,11 @@ def set_times(lesson: Lesson, day: date, starts: time, ends: time) -> None:
 
 
 def lock(course: Course) -> Course:
-    """The course as it is now, locked. Every writer of its timetable or roster takes this lock first."""
-    return Course.objects.select_for_update(no_key=True).get(pk=course.pk)
+    """The course as it is now, locked. Take it before any of its lessons or members."""
+    locked = Course.objects.select_for_update(no_key=True).filter(pk=course.pk).first()
+    if locked is None:
+        raise Refusal(_("This course has been deleted."))
+    return locked
 
 
 def replan(course: Course) -> None:

@@ -6,7 +6,9 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
+from django.utils.text import Truncator
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from django_htmx.http import HttpResponseClientRedirect
 
 from faceapp.accounts.access import signed_in
@@ -18,6 +20,10 @@ from faceapp.courses.forms.imports import ENCODINGS, ImportForm
 from faceapp.courses.forms.parts import refusal_shown_on
 from faceapp.courses.models import Course
 from faceapp.courses.services import comparing, importing, members
+
+SECOND_ACCOUNTS = gettext_lazy(
+    "Also in another of your courses: %(names)s. Without a number or an address they get a second account."
+)
 
 
 def import_list(request: HttpRequest, course_id: int) -> HttpResponse:
@@ -33,7 +39,9 @@ def import_list(request: HttpRequest, course_id: int) -> HttpResponse:
                 if "confirm" in request.POST:
                     with refusal_shown_on(form):
                         return _confirm(request, course, reading, form)
-                context["plan"] = comparing.compare(course, reading.entries, user)
+                context["plan"] = plan = comparing.compare(course, reading.entries, user)
+                if names := comparing.known_elsewhere(plan, user):
+                    reading.notes.append(SECOND_ACCOUNTS % {"names": Truncator(", ".join(names)).chars(200)})
     context |= {"kinds": Kind.choices, "encodings": ENCODINGS}
     page = "courses/preview.html" if "HX-Request" in request.headers else "courses/import.html"
     return render(request, page, context)

@@ -2,27 +2,26 @@
 
 from copy import copy
 
+from django.conf import settings
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
-from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST
 
 from faceapp.accounts.access import signed_in
-from faceapp.accounts.models import User
 from faceapp.accounts.refusal import Refusal
-from faceapp.accounts.services.invitations import invite, needs_invitation
+from faceapp.accounts.services.invitations import invite
 from faceapp.accounts.views.sheet import invitation_sheet
 from faceapp.courses import access
 from faceapp.courses.forms.parts import refusal_shown_on
 from faceapp.courses.forms.roster import MemberForm, SelectionForm, StudentForm
 from faceapp.courses.models import BY_NAME, Course, MemberQuerySet
-from faceapp.courses.services import importing, members
+from faceapp.courses.services import importing, members, newcomers
 from faceapp.courses.views.search import search_text
 
 PAGE_SIZE = 50
@@ -36,13 +35,13 @@ def roster(request: HttpRequest, course_id: int) -> HttpResponse:
     if group := groups.get(request.GET.get("show", "")):
         found = found.filter(group=group)
     found = found.search(search_text(request)).select_related("student", "group").order_by(*BY_NAME)
-    newcomers = _newcomers(course)
     context = {
         "course": course,
         "page": Paginator(found, PAGE_SIZE).get_page(request.GET.get("page")),
         "groups": groups,
         "is_empty": not course.members.exists(),
-        "newcomers": _count_newcomers(user, newcomers),
+        "newcomers": newcomers.among(course.members.staying(course.today()), user).counts(),
+        "site_url": settings.SITE_URL,
     }
     return render(request, "courses/roster.html", context)
 
@@ -56,40 +55,17 @@ def _shown(course: Course, show: str) -> MemberQuerySet:
     return staying.filter(narrowed.get(show, Q()))
 
 
-def _newcomers(course: Course) -> QuerySet[User]:
-    staying = course.members.staying(course.today())
-    return User.objects.filter(memberships__in=staying, last_login=None, is_active=True)
-
-
-def _holds_an_invitation() -> Q:
-    return Q(invitation__expires_at__gt=timezone.now())
-
-
-def _count_newcomers(user: User, newcomers: QuerySet[User]) -> dict[str, int]:
-    everyone = list(newcomers)
-    needing = {student.pk for student in everyone if needs_invitation(student)}
-    ours = needing & set(access.invitable(user, newcomers).values_list("pk", flat=True))
-    holding = needing & set(newcomers.filter(_holds_an_invitation()).values_list("pk", flat=True))
-    return {
-        "all": len(everyone),
-        "by_mail": len(everyone) - len(needing),
-        "to_invite": len(ours - holding),
-        "invited": len(ours & holding),
-        "elsewhere": len(needing - ours),
-    }
-
-
 @require_POST
 def invitations(request: HttpRequest, course_id: int) -> HttpResponse:
     """For those who are ticked, for everyone again, or for those who hold none: a new one voids the old."""
     user = signed_in(request)
     course = access.managed_course(user, course_id)
-    students = _newcomers(course)
+    chosen = course.members.staying(course.today())
     if "ticked" in request.POST:
-        students = students.filter(memberships__in=_selection(request, course).cleaned_data["members"])
-    elif "again" not in request.POST:
-        students = students.exclude(_holds_an_invitation())
-    slips = invite(access.invitable(user, students), user)
+        chosen = chosen.filter(pk__in=_selection(request, course).cleaned_data["members"])
+    found = newcomers.among(chosen, user)
+    anew = "ticked" in request.POST or "again" in request.POST
+    slips = invite(found.to_invite + found.invited if anew else found.to_invite, user)
     return invitation_sheet(request, slips, back=reverse("courses:roster", args=[course.pk]))
 
 

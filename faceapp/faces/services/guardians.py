@@ -6,7 +6,6 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
-import segno
 from django.conf import settings
 from django.core.mail import send_mail
 from django.db import transaction
@@ -15,6 +14,7 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from faceapp.accounts import qr
 from faceapp.accounts.limits import Limit
 from faceapp.accounts.models import School, User
 from faceapp.accounts.refusal import Refusal
@@ -35,7 +35,7 @@ class Letter:
 
     @property
     def qr_code(self) -> str:
-        return segno.make_qr(self.url, mask=0).png_data_uri(scale=4)
+        return qr.picture(self.url)
 
 
 def needed() -> bool:

@@ -1,0 +1,37 @@
+"""The students of a course who have not signed in yet, by how each of them will get in."""
+
+from dataclasses import dataclass, field
+
+from faceapp.accounts.models import User
+from faceapp.accounts.services import invitations
+from faceapp.courses import access
+from faceapp.courses.models import MemberQuerySet
+
+
+@dataclass
+class Newcomers:
+    by_mail: list[User] = field(default_factory=list)
+    # Only another teacher, who listed them first, may invite these.
+    elsewhere: list[User] = field(default_factory=list)
+    invited: list[User] = field(default_factory=list)
+    to_invite: list[User] = field(default_factory=list)
+
+    def counts(self) -> dict[str, int]:
+        counts = {name: len(students) for name, students in vars(self).items()}
+        return counts | {"all": sum(counts.values())}
+
+
+def among(members: MemberQuerySet, teacher: User) -> Newcomers:
+    students = User.objects.filter(memberships__in=members, last_login=None, is_active=True)
+    ours = set(access.invitable(teacher, students).values_list("pk", flat=True))
+    found = Newcomers()
+    for student in students.select_related("invitation"):
+        if not invitations.needs_invitation(student):
+            found.by_mail.append(student)
+        elif student.pk not in ours:
+            found.elsewhere.append(student)
+        elif invitations.holds_one(student):
+            found.invited.append(student)
+        else:
+            found.to_invite.append(student)
+    return found
