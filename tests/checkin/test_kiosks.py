@@ -44,6 +44,12 @@ def test_the_code_that_staff_are_shown_pairs_one_device(teacher):
     assert second.get(reverse("checkin:kiosk")).url == reverse("checkin:pair")
 
 
+def test_a_kiosk_in_use_stays_paired(kiosk, kiosk_secret):
+    renewed = kiosk.get(reverse("checkin:kiosk")).cookies[access.KIOSK_COOKIE]
+
+    assert (renewed.value, renewed["max-age"]) == (kiosk_secret, 400 * 24 * 3600)
+
+
 def test_a_pairing_code_is_no_kiosk_cookie(teacher):
     assert access.kiosk({access.KIOSK_COOKIE: kiosks.add(teacher, "Door", "")}) is None
 

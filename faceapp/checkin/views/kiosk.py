@@ -34,7 +34,7 @@ def pair(request: HttpRequest) -> HttpResponse:
         else:
             # The device is about to be left in a classroom.
             logout(request)
-            return _paired(secret)
+            return _remembering(secret, redirect("checkin:kiosk"))
     response = render(request, "checkin/pair.html", {"form": form})
     browser.remember(response, name)
     return response
@@ -53,7 +53,7 @@ def home(request: HttpRequest) -> HttpResponse:
     with_faces = context["faces_are_on"] and context["availability"].face_check_in
     view = f"{lesson.pk}-{with_faces}" if lesson else "closed"
     context |= {"kiosk": kiosk, "lesson": lesson, "with_faces": with_faces, "view": view}
-    return render(request, "checkin/kiosk.html", context)
+    return _remembering(request.COOKIES[access.KIOSK_COOKIE], render(request, "checkin/kiosk.html", context))
 
 
 @login_not_required
@@ -88,12 +88,12 @@ def _labelled(members: QuerySet[Member]) -> list[tuple[int, str]]:
     return names
 
 
-def _paired(secret: str) -> HttpResponse:
-    response = redirect("checkin:kiosk")
+def _remembering(secret: str, response: HttpResponse) -> HttpResponse:
+    """Browsers keep a cookie for 400 days at most, so a kiosk in use is given its own again."""
     response.set_cookie(
         access.KIOSK_COOKIE,
         secret,
-        max_age=timedelta(days=400),  # The longest that browsers keep one.
+        max_age=timedelta(days=400),
         httponly=True,
         samesite="Lax",
         secure=settings.SESSION_COOKIE_SECURE,

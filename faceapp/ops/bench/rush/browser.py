@@ -22,7 +22,7 @@ LOOPBACK = "127.0.0.1"
 PATIENCE_SECONDS = 300
 BREAKS = (WebSocketException, OSError)
 
-_ASSET = re.compile(r'(?:src|href)="(/static/[^"]+)"')
+_ASSET = re.compile(r'(?:src|href)="(/static/[^"#]+)')
 _IMPORT = re.compile(r'from "\./([^"]+)"')
 _COOKIE = re.compile(r"^set-cookie: *([^=]+)=([^;\r]*)", re.IGNORECASE | re.MULTILINE)
 
