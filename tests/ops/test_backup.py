@@ -1,3 +1,4 @@
+import os
 import shutil
 import subprocess
 from io import StringIO
@@ -13,7 +14,7 @@ from faceapp.accounts.models import User
 from faceapp.attendance.models import Mark, Method
 from faceapp.attendance.services.arrivals import arrive
 from faceapp.faces.models import Consent, Template
-from faceapp.ops import backup, schema, startup
+from faceapp.ops import backup, schema, stack, startup
 from faceapp.ops.embedded import servers
 from faceapp.ops.embedded.folder import claim
 from faceapp.ops.embedded.programs import program
@@ -139,3 +140,10 @@ def test_a_database_from_a_later_version_is_refused():
             schema.upgrade()
     finally:
         recorder.record_unapplied("courses", "9999_later")
+
+
+def test_the_database_shell_needs_no_psql_on_the_machine(student):
+    query = f"SELECT given_name FROM accounts_user WHERE id = {student.pk}"
+    command = stack.adsum("dbshell", "--", "-Atc", query)
+    result = subprocess.run(command, env=os.environ | {"PATH": ""}, capture_output=True, text=True)
+    assert (result.stdout, result.stderr) == ("Sana\n", "")

@@ -46,9 +46,8 @@ class Command(BaseCommand):
         repeated = erasure.repeat()
         audit.record("backup.restored", actor=None, erasures_repeated=repeated)
 
-        self.stdout.write(
-            f"Restored {source}. Everyone signs in again, and consents and enrols again for faces."
-        )
+        self.stdout.write(f"Restored {source}. Everyone signs in again.")
+        self.stdout.write("For faces, students consent and enrol again, and guardians need new letters.")
         if repeated is not None:
             self.stdout.write(f"Erasures repeated: {repeated}.")
         else:
