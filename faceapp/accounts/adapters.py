@@ -35,9 +35,6 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
         "incorrect_password": _("That is not your password."),
     }
 
-    def is_open_for_signup(self, request: HttpRequest) -> bool:
-        return False
-
     def authenticate(self, request: HttpRequest, username: str, password: str) -> User | None:
         # One person's number may be another's sign-in name, and must not keep them out.
         people: list[User | None] = list(User.objects.known_as(username).filter(is_active=True))

@@ -50,7 +50,7 @@ def invitable(user: User, students: QuerySet[User]) -> QuerySet[User]:
     return students.alias(first=Subquery(first_course)).filter(first__in=managed_courses(user))
 
 
-def correctable(user: User, students: QuerySet[User]) -> QuerySet[User]:
-    """Those whose details a class list may change: never signed in, and on no other teacher's roster."""
+def correctable(user: User, students: QuerySet[User]) -> list[User]:
+    """Those whose details a class list may change: never used, and on no other teacher's roster."""
     elsewhere = Member.objects.filter(student=OuterRef("pk")).exclude(course__in=managed_courses(user))
-    return students.filter(~Exists(elsewhere), last_login=None)
+    return [student for student in students.filter(~Exists(elsewhere)) if student.is_unclaimed]

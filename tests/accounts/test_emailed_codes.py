@@ -103,6 +103,16 @@ def test_a_code_sent_to_a_replaced_address_is_void(inbox, administrator):
     assert who(browser) is None
 
 
+def test_a_code_sent_to_a_removed_address_is_void_though_the_address_was_proved(inbox, administrator):
+    person, first, second = make_newcomer(), new_browser(), new_browser()
+    first.post(REQUEST, {"email": person.email})
+    first.post(CONFIRM, {"code": inbox.code()})
+    second.post(REQUEST, {"email": person.email})
+    people.change(person, {"email": ""}, administrator)
+    second.post(CONFIRM, {"code": inbox.code()})
+    assert (who(first), who(second)) == (person, None)
+
+
 def test_someone_who_keeps_asking_for_codes_does_not_block_the_owner(inbox):
     person, pest, owner = make_newcomer(), new_browser(), new_browser()
     owner.post(REQUEST, {"email": person.email})
@@ -144,8 +154,10 @@ def test_the_owners_first_code_shuts_out_a_teacher_who_used_their_invitation(inb
     assert permit(person) is None
 
 
-def test_a_code_leaves_the_password_from_an_administrators_invitation(inbox):
-    [slip] = invitations.issue([make_newcomer()])
+def test_a_code_leaves_the_password_from_an_administrators_invitation(inbox, administrator, settings):
+    settings.MAIL_CONFIGURED = False
+    [slip] = invitations.invite([make_newcomer()], administrator)
+    settings.MAIL_CONFIGURED = True
     browser = new_browser()
     client_of(invitations.accept(slip.code, NEW))
     browser.post(REQUEST, {"email": slip.person.email})

@@ -91,3 +91,8 @@ def test_with_a_mail_server_only_students_without_an_address_are_invited(teacher
     settings.MAIL_CONFIGURED = True
     without = make_newcomer(email="")
     assert [slip.person for slip in invitations.invite([without, make_newcomer()], teacher)] == [without]
+
+
+def test_a_deactivated_student_is_not_invited(teacher):
+    with pytest.raises(Refusal):
+        invitations.invite([make_newcomer(is_active=False)], teacher)

@@ -46,7 +46,9 @@ def test_an_odd_name_is_just_wrong(outsider, login):
     assert who(browser) is None
 
 
-@pytest.mark.parametrize(("wish", "place"), [("/scan/7/", "/scan/7/"), ("https://example.org/", "/")])
+@pytest.mark.parametrize(
+    ("wish", "place"), [("/scan/7/", "/scan/7/"), ("https://example.org/", "/"), ("//example.org/", "/")]
+)
 def test_signing_in_leads_on_only_within_the_site(outsider, wish, place):
     assert sign_in(new_browser(next=wish), outsider.email, next=wish).url == place
 

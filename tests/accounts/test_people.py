@@ -84,6 +84,15 @@ def test_a_new_address_or_a_move_to_staff_resets_the_account_once_confirmed(offi
     assert new_browser().get(slip.url).status_code == 200
 
 
+def test_an_administrators_own_new_address_resets_nothing(office, administrator):
+    edit(office, administrator, email="new@example.edu")
+    assert who(office).email == "new@example.edu"
+
+
+def test_a_deactivated_person_gets_no_slip_with_a_new_address(student, administrator):
+    assert people.change(student, {"email": "new@example.edu", "is_active": False}, administrator) is None
+
+
 def test_an_unused_accounts_address_is_corrected_without_a_question(office):
     person = make_newcomer()
     edit(office, person, email="right@example.edu")

@@ -1,6 +1,10 @@
+from datetime import timedelta
+
 import pytest
+import time_machine
 from django.core.management import CommandError, call_command
 from django.urls import reverse
+from django.utils import timezone
 
 from faceapp.accounts.refusal import Refusal
 from faceapp.accounts.services import invitations, resets
@@ -43,6 +47,18 @@ def test_a_password_change_under_way_does_not_undo_a_reset(student, administrato
     with pytest.raises(Refusal, match="reset just now"):
         resets.change_password(student, NEW)
     assert invitations.invited(slip.code) == student
+
+
+def test_the_link_lasts_two_days(student, administrator):
+    slip = resets.reset(student, administrator)
+    with time_machine.travel(timezone.now() + timedelta(days=2, minutes=1)):
+        assert invitations.invited(slip.code) is None
+
+
+def test_resetting_oneself_is_refused_on_a_page_of_this_site(administrator):
+    office, page = client_of(administrator), reverse("accounts:reset", args=[administrator.pk])
+    assert office.post(page, HTTP_REFERER="https://example.org/").url == reverse("dashboard:home")
+    assert who(office) == administrator
 
 
 def test_a_teacher_cannot_reset_anyone(student, teacher):

@@ -97,6 +97,12 @@ def test_a_conflict_is_named_and_nothing_is_saved(teacher, student, classmate):
     assert not User.objects.filter(student_id="1").exists()
 
 
+def test_staff_are_found_out_by_number_and_by_address(teacher, student):
+    promoted = make_user("Pia", role=Role.TEACHER, student_id="p1")
+    for row in Row(promoted.student_id), Row(student.student_id, teacher.email):
+        assert "staff" in students.match([row])[0].problem
+
+
 def test_two_imports_of_one_new_student_make_one_account(teacher):
     first, second = students.match([Row("ab1")]), students.match([Row("AB1")])
     students.save(first, teacher)

@@ -5,9 +5,10 @@ from allauth.mfa.totp.internal import auth as totp
 from allauth.mfa.utils import is_mfa_enabled
 from django.urls import reverse
 
+from faceapp.accounts.models import Role
 from faceapp.accounts.services import links, resets
 from tests.support.cast import PASSWORD, client_of
-from tests.support.sign_in import new_browser, sign_in, who
+from tests.support.sign_in import make_newcomer, new_browser, sign_in, who
 
 TURN_ON, ASK = reverse("mfa_activate_totp"), reverse("mfa_authenticate")
 
@@ -37,8 +38,10 @@ def test_the_password_alone_is_no_longer_enough(teacher, factor):
     assert answer.cookies["sessionid"]["max-age"]
 
 
-def test_a_link_does_not_skip_it(teacher, factor):
-    assert new_browser().get(links.sign_in_link(teacher)).url == ASK
+def test_a_link_does_not_skip_it_nor_leave_the_last_person_signed_in(teacher, factor, student):
+    browser = client_of(student)
+    assert browser.get(links.sign_in_link(teacher)).url == ASK
+    assert who(browser) is None
 
 
 def test_a_recovery_code_works_once(teacher, factor):
@@ -72,3 +75,7 @@ def test_a_reset_removes_it(teacher, factor, administrator):
 
 def test_it_is_for_staff(student):
     assert client_of(student).get(TURN_ON).status_code == 404
+
+
+def test_it_needs_a_password_first(db):
+    assert client_of(make_newcomer(role=Role.TEACHER)).get(TURN_ON).url == reverse("accounts:password")

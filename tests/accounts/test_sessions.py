@@ -2,11 +2,13 @@ from datetime import timedelta
 
 import pytest
 import time_machine
+from django.contrib.auth.models import AnonymousUser
 from django.contrib.sessions.models import Session
+from django.core.exceptions import PermissionDenied
 from django.urls import reverse
 from django.utils import timezone
 
-from faceapp.accounts import sockets, tasks
+from faceapp.accounts import access, sessions, sockets, tasks
 from faceapp.accounts.models import Invitation, Tally
 from faceapp.accounts.services import invitations, people, resets
 from tests.support.cast import client_of
@@ -84,3 +86,33 @@ def test_a_socket_loses_a_person_who_is_deactivated_by_any_means(student):
     student.is_active = False
     student.save(update_fields=["is_active"])
     assert sockets.signed_in_user(scope) is None
+
+
+def test_a_page_loses_a_person_who_is_deactivated_by_any_means(student):
+    browser = client_of(student)
+    student.is_active = False
+    student.save(update_fields=["is_active"])
+    assert who(browser) is None
+
+
+def test_signing_out_tells_the_persons_sockets(student, monkeypatch):
+    told = []
+    monkeypatch.setattr(sockets, "recheck", told.append)
+    client_of(student).post(reverse("account_logout"))
+    assert told == [student.pk]
+
+
+def test_a_view_that_is_open_to_visitors_gets_no_person_for_one(rf):
+    request = rf.get("/")
+    request.user = AnonymousUser()
+    with pytest.raises(PermissionDenied):
+        access.signed_in(request)
+
+
+def test_one_persons_proof_of_their_address_is_not_the_next_persons(rf, student, classmate):
+    request = rf.get("/")
+    request.session, request.user = {}, student
+    sessions.note_proof(request, student)
+    assert sessions.just_proved_address(request)
+    request.user = classmate
+    assert not sessions.just_proved_address(request)

@@ -1,11 +1,13 @@
 from datetime import timedelta
 
+import pytest
 import time_machine
 from django.test import Client
 from django.urls import reverse
 from django.utils import timezone
 
 from faceapp.accounts.models import School, User
+from faceapp.accounts.refusal import Refusal
 from faceapp.accounts.services import links, resets
 from tests.support.cast import PASSWORD
 from tests.support.sign_in import who
@@ -46,3 +48,13 @@ def test_a_demo_link_signs_in_only_its_person_until_their_password_changes(stude
     assert who(browser) == student
     resets.change_password(student, "plum trombone gravel")
     assert Client().get(link).status_code == 404
+
+
+def test_a_demo_link_lets_no_deactivated_person_in(outsider):
+    User.objects.update(is_active=False)
+    assert Client().get(links.sign_in_link(outsider)).status_code == 404
+
+
+def test_the_second_of_two_visitors_who_both_opened_the_link_is_refused(administrator):
+    with pytest.raises(Refusal, match="already set up"):
+        links.set_up(User(given_name="Second"), PASSWORD, School.current())

@@ -94,7 +94,8 @@ def test_settings_are_saved(client, course):
 
 def test_teachers_come_and_go_but_one_stays(client, course, teacher, other_teacher, student):
     assert "needs a teacher" in said(client.post(url("remove_teacher", course, teacher)))
-    for person in (student, other_teacher):
+    assert client.post(url("remove_teacher", course, student)).status_code == 404
+    for person in (student, make_user("Gone", role=Role.TEACHER, is_active=False), other_teacher):
         client.post(url("add_teacher", course), {"teacher": person.email})
     client.post(url("remove_teacher", course, teacher))
     assert list(course.teachers.all()) == [other_teacher]
@@ -172,6 +173,13 @@ def test_a_member_of_another_course_cannot_be_ticked(client, course, other_teach
     assert outsider.memberships.get().left_on is None
 
 
+def test_another_courses_group_cannot_be_chosen(client, course, member, other_teacher):
+    course.groups.create(name="Lab")
+    theirs = make_course(other_teacher).groups.create(name="Lab")
+    client.post(url("regroup", course), {"members": [member.pk], "group": theirs.pk})
+    assert course.members.get().group is None
+
+
 def test_inviting_a_late_joiner_leaves_the_others_invitations_good(client, course):
     unused_student(course, "ada")
     client.post(url("invite", course))
@@ -193,8 +201,8 @@ def test_a_student_whose_slip_a_correction_voided_is_offered_a_new_one(client, c
     assert [slip.person for slip, _code in client.post(url("invite", course)).context["slips"]] == [student]
 
 
-def test_the_preview_says_who_would_get_a_second_account(client, course, teacher, student):
-    page = client.post(url("import", make_course(teacher)), {"pasted": "Sana Iqbal\nMina Park"})
+def test_the_preview_says_who_would_get_a_second_account(client, teacher, student, outsider):
+    page = client.post(url("import", make_course(teacher)), {"pasted": f"{student}\n{outsider}\nMina Park"})
     assert "Also in another of your courses: Sana Iqbal. " in page.text
 
 

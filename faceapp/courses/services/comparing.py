@@ -104,7 +104,7 @@ def _match(entries: Sequence[Entry], members: dict[int, Member], by: User) -> li
         for entry, match in zip(entries, matches, strict=True)
     ]
     differing = User.objects.filter(pk__in=[match.person.pk for match in matches if match.ignored])
-    correctable = set(access.correctable(by, differing).values_list("pk", flat=True))
+    correctable = {student.pk for student in access.correctable(by, differing)}
     return [
         _settle(entry, match, match.person.pk in correctable, match.person.pk in members)
         for entry, match in zip(entries, matches, strict=True)
@@ -142,7 +142,6 @@ def _settle(entry: Entry, match: Match, is_correctable: bool, is_member: bool) -
         )
     if not match.ignored:
         return match
-    is_correctable = is_correctable and person.is_unclaimed
     if _is_someone_else(entry, person) and not (is_correctable and is_member):
         problem = _("The student number %(number)s belongs to someone with another name.")
         return Match(person, problem=problem % {"number": entry.student_id})
