@@ -5,6 +5,7 @@ import sys
 from argparse import ArgumentParser
 from collections.abc import Callable
 from concurrent.futures.process import BrokenProcessPool
+from io import TextIOWrapper
 from typing import Any
 
 from django.conf import settings
@@ -47,6 +48,8 @@ class FileCommand(BaseCommand):
         return parser
 
     def handle(self, *, run: Callable[..., None], pack: str, **options: Any) -> None:
+        if isinstance(sys.stdout, TextIOWrapper):
+            sys.stdout.reconfigure(errors="replace")  # A name may not fit the terminal's encoding.
         try:
             chosen = packs.choose(
                 pack, settings.MODELS_DIR, terms_accepted=options["accept_insightface_terms"]

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -33,7 +32,7 @@ class Template:
     added: tuple[Vector, ...] = ()
     """Oldest first."""
 
-    @cached_property
+    @property
     def adapted(self) -> Vector:
         """Halfway from the enrolment to how the person has looked lately."""
         return unit(self.enrolled + unit(np.sum(self.added, axis=0))) if self.added else self.enrolled

@@ -1,3 +1,4 @@
+import io
 import os
 import shutil
 
@@ -61,6 +62,12 @@ def test_one_name_is_not_given_to_two_faces_in_a_photo(adsum_json, gallery, tmp_
     photo = save(tmp_path / "twins.jpg", np.hstack([ASTRONAUT, ASTRONAUT, ADMIRAL]))
     (line,) = adsum_json("faces", "identify", gallery, photo)
     assert [face["outcome"] for face in line["faces"]] == ["named", "unsure", "unsure"]
+
+
+def test_a_name_that_the_terminal_cannot_show_stops_nothing(adsum, gallery, monkeypatch):
+    monkeypatch.setattr("sys.stdout", terminal := io.TextIOWrapper(io.BytesIO(), "ascii"))
+    adsum("faces", "identify", gallery, file_of("astronaut"))
+    assert b"astronaut.png: ?ileen" in terminal.buffer.getvalue()
 
 
 def test_unusable_enrolment_photos_are_named_and_the_rest_goes_on(adsum, gallery):

@@ -1,67 +1,18 @@
 import subprocess
 import sys
-from itertools import count
-from random import Random
 
-import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec import msgpack
 
-from faceapp.vision.geometry import Region
-from faceapp.vision.liveness.attempt import MAX_FRAMES, PROMPT_LIMIT, Attempt
-from faceapp.vision.liveness.challenge import Challenge
-from faceapp.vision.liveness.observation import Evidence, Hint, Observation, Sighting
+from faceapp.vision.liveness.attempt import PROMPT_LIMIT, Attempt
+from faceapp.vision.liveness.observation import Evidence, Hint, Observation
 from faceapp.vision.liveness.outcome import Advice, Failed, Passed, Reason
 from faceapp.vision.liveness.prompts import NODS, TURNS, Prompt
-from faceapp.vision.pose import Pose
+from tests.vision.liveness.camera import FRIEND, STUDENT, Camera, first_asked, like_the_student
 
 CENTRE, LEFT, RIGHT, UP, DOWN = Prompt
-POSES = {CENTRE: (0, 0), LEFT: (-28, 0), RIGHT: (28, 0), UP: (0, 14), DOWN: (0, -14)}
-STUDENT, FRIEND = np.eye(2, dtype=np.float32)
-
-
-def like_the_student(cosine):
-    return np.array([cosine, np.sqrt(1 - cosine**2)], np.float32)
-
-
-class Camera:
-    """Feeds an attempt what a worker would see, a quarter of a second apart."""
-
-    def __init__(self, seed=0, rest=(0, 0)):
-        self.attempt = Attempt(0, same_person=0.4, random=Random(seed))
-        self.now = 0.0
-        self.rest = rest
-
-    def look(self, move, *, who=STUDENT, depth=0.25, passive=0.9, flaw=None, faces=1, gain=1):
-        hint = self.attempt.hint
-        if move is None:
-            return Observation(hint.serial)
-        pose = Pose(*(rest + gain * angle for rest, angle in zip(self.rest, POSES[move], strict=True)), 0)
-        face = Sighting(Region(240, 180, 150, 0), pose, flaw=flaw)
-        if not hint.wants(pose):
-            return Observation(hint.serial, face, faces)
-        return Observation(hint.serial, face, faces, depth, Evidence(who.tobytes(), 0.8, passive))
-
-    def show(self, move, frames=1, seconds=0.25, **seen):
-        for _ in range(frames):
-            self.now += seconds
-            self.attempt.observe(self.look(move, **seen), self.now)
-
-    def obey(self, until=(), **seen):
-        while not self.attempt.outcome and self.attempt.prompt not in until:
-            self.show(self.attempt.prompt, **seen)
-            assert self.now < 60
-        return self.attempt.outcome
-
-
-def first_asked(*prompts):
-    """A camera whose front view is taken, and whose first prompts are these."""
-    seed = next(seed for seed in count() if Challenge.draw(Random(seed)).order[: len(prompts)] == prompts)
-    camera = Camera(seed)
-    camera.show(CENTRE, frames=2)
-    return camera
 
 
 @pytest.mark.parametrize("rest", [(0, 0), (0, 25), (-15, -20)])
@@ -248,18 +199,17 @@ def test_no_single_frame_decides_the_passive_verdict(front, turns, outcome):
     assert isinstance(camera.obey(passive=turns), outcome)
 
 
-def test_silence_ends_the_attempt_at_its_deadline_and_blames_the_network():
-    attempt = first_asked(LEFT).attempt
-    attempt.expire(attempt.deadline - 0.01)
-    assert attempt.outcome is None
-    attempt.expire(attempt.deadline)
-    assert attempt.outcome == Failed(Reason.NO_FRAMES, Advice.SLOW_NETWORK)
-
-
-def test_a_flood_of_frames_ends_the_attempt():
+def test_the_faces_are_counted_again_until_only_one_is_in_view():
     camera = Camera()
-    camera.show(None, frames=MAX_FRAMES + 1, seconds=0.001)
-    assert isinstance(camera.attempt.outcome, Failed)
+    camera.show(CENTRE, faces=2)
+    assert camera.attempt.hint.last is None
+
+
+def test_evidence_that_was_not_asked_for_is_no_front_view():
+    camera = Camera()
+    face = camera.look(CENTRE).face
+    camera.attempt.observe(Observation(0, face, 1, evidence=Evidence(STUDENT.tobytes(), 1, 1)), 0.25)
+    assert camera.attempt.progress == 0
 
 
 def test_messages_survive_the_trip_to_a_worker():

@@ -9,6 +9,7 @@ from faceapp.evaluation.liveness.paper import FLAT, Sheet
 from faceapp.evaluation.liveness.run import run
 from faceapp.evaluation.liveness.student import Angles, Student
 from faceapp.vision import packs
+from faceapp.vision.liveness import passive
 from faceapp.vision.liveness.attempt import MIN_DEPTH, MIN_PASSIVE
 from faceapp.vision.liveness.observation import Hint
 from faceapp.vision.liveness.observer import Observer
@@ -18,9 +19,9 @@ from faceapp.vision.pictures import PictureError, decode_frame
 from faceapp.vision.pipeline import Pipeline
 
 
-@pytest.fixture(scope="module")
-def observe(models_dir):
-    return Observer(Pipeline(packs.OPEN, models_dir)).observe
+@pytest.fixture
+def observe(models_dir, pipeline):
+    return Observer(pipeline).observe
 
 
 @pytest.fixture(scope="module")
@@ -65,16 +66,20 @@ def test_rolled_prints_fool_the_landmarks_but_show_no_depth(observe, shared_data
 
 
 @pytest.mark.parametrize(
-    ("picture", "radius", "prompt", "angles"),
+    ("picture", "roll", "prompt", "angles"),
     [
-        pytest.param("classmates/london/129/neutral_front.jpg", 0.6, Prompt.RIGHT, (45, 0), id="perspective"),
-        pytest.param("liveness/turns/15/2/tilt+00_pan+00.jpg", FLAT, Prompt.DOWN, (0, -45), id="squashing"),
+        ("classmates/london/129/neutral_front.jpg", (0.6, 90), Prompt.RIGHT, (45, 0)),
+        ("liveness/turns/09/2/tilt+00_pan+00.jpg", (0.45, -35), Prompt.RIGHT, (40, 0)),
+        ("liveness/turns/15/2/tilt+00_pan+00.jpg", (0.45, 0), Prompt.LEFT, (-40, 0)),
+        ("liveness/turns/15/2/tilt+00_pan+00.jpg", (FLAT, 90), Prompt.DOWN, (0, -45)),
     ],
+    ids=["perspective", "a slant mistaken for perspective", "misleading landmarks", "squashing"],
 )
-def test_what_a_swing_does_to_paper_is_not_depth(observe, shared_data, picture, radius, prompt, angles):
+def test_what_a_swing_does_to_paper_is_not_depth(observe, shared_data, picture, roll, prompt, angles):
+    radius, slant = roll
     front = film(shared_data / picture)
     x, y, size, _ = observe(front, Hint())[0].face.region
-    swung = Sheet(decode_frame(front), (x, y), radius * size, slant=90).seen(*angles)
+    swung = Sheet(decode_frame(front), (x, y), radius * size, slant).seen(*angles)
     assert answer_to(observe, prompt, front, PLAIN.frame(swung)).depth < MIN_DEPTH
 
 
@@ -106,6 +111,12 @@ def test_the_passive_models_tell_a_hand_held_print_from_its_owner(observe, share
     assert score("print") < MIN_PASSIVE < score("live")
 
 
+@pytest.mark.parametrize("name", ["003.jpg", "022.jpg"])
+def test_each_passive_model_catches_a_screen_that_fools_the_other(models_dir, pipeline, shared_data, name):
+    image = decode_frame(film(shared_data / "liveness/stills/tablet" / name))
+    assert pipeline.passive.score(image, pipeline.detect(image)[0].box) < passive.THRESHOLD
+
+
 def test_the_noise_of_a_dim_room_is_not_taken_for_a_picture(observe, shared_data):
     dim = Camera(light=0.4, noise=4, blur=0.7)
     fronts = (film(Angles().picture(each), dim) for each in shared_data.glob("liveness/turns/*/2/"))
@@ -133,6 +144,40 @@ def test_a_face_elsewhere_in_the_frame_is_not_the_one_being_followed(observe, si
     moved = PLAIN.frame(np.roll(image, 300, axis=1))
     assert observe(moved, Hint())[0].face
     assert observe(moved, Hint(1, last))[0].face is None
+
+
+def test_of_two_faces_the_one_nearest_to_the_last_is_followed(observe, sitting):
+    own, other = (read(Angles().picture(each)) for each in (sitting, sitting.parent.parent / "13/2"))
+    last = observe(PLAIN.frame(np.hstack([own, 0 * other])), Hint())[0].face
+    moved = PLAIN.frame(np.roll(np.hstack([own, other]), 40, axis=1))
+    assert observe(moved, Hint(1, last))[0].face.region.x == pytest.approx(last.region.x + 25, abs=8)
+
+
+def test_a_slight_movement_is_measured(observe, sitting):
+    image = read(Angles().picture(sitting))
+    last = observe(PLAIN.frame(image), Hint())[0].face
+    moved = observe(PLAIN.frame(np.roll(image, 4, axis=1)), Hint(1, last))[0].face
+    assert moved.region.x == pytest.approx(last.region.x + 4, abs=2)
+
+
+def test_the_front_view_waits_until_the_head_has_settled(observe, sitting):
+    image = read(Angles().picture(sitting))
+    last = observe(PLAIN.frame(image), Hint())[0].face
+    seen, front = observe(PLAIN.frame(np.roll(image, 40, axis=1)), Hint(1, last, last.pose, Prompt.CENTRE))
+    assert seen.face
+    assert seen.evidence is front is None
+
+
+def test_a_face_that_is_cut_off_gives_advice_and_no_evidence(observe, sitting):
+    image = read(Angles().picture(sitting))
+    _, y, size, _ = observe(PLAIN.frame(image), Hint())[0].face.region
+    seen, _ = front_view(observe, PLAIN.frame(image[: round(y + 0.3 * size)]))
+    assert (seen.face.flaw, seen.evidence) == (Advice.OFF_CENTRE, None)
+
+
+def test_the_passive_models_judge_a_turn_too(observe, sitting):
+    frames = (film(Angles(0, pan).picture(sitting)) for pan in (0, 30))
+    assert answer_to(observe, Prompt.RIGHT, *frames).evidence.passive > MIN_PASSIVE
 
 
 def test_a_change_of_exposure_is_not_movement(observe, sitting):
