@@ -1,6 +1,7 @@
 import subprocess
 import sys
 
+import onnx
 import pytest
 
 from faceapp.vision import packs
@@ -52,6 +53,16 @@ def test_a_folder_of_broken_models_is_refused_with_the_cause(tmp_path, models_di
     pack = packs.choose(folder_with(tmp_path / "pack", det_10g="d", net="n"), models_dir, terms_accepted=True)
     with pytest.raises(PackError, match="does not hold InsightFace models"):
         Pipeline(pack, models_dir)
+
+
+def test_a_detector_without_key_points_is_refused_at_the_start(tmp_path, models_dir):
+    small = packs.choose("insightface-small", models_dir, terms_accepted=True)
+    detector = onnx.load(small.detector)
+    del detector.graph.output[6:]
+    onnx.save(detector, tmp_path / "scrfd.onnx")
+    (tmp_path / "net.onnx").symlink_to(small.recogniser)
+    with pytest.raises(PackError, match="key points"):
+        Pipeline(packs.choose(str(tmp_path), models_dir, terms_accepted=True), models_dir)
 
 
 def test_what_web_processes_import_loads_no_inference_library():

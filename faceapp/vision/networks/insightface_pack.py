@@ -28,6 +28,8 @@ def load(runtime: Runtime, detector_file: Path, recogniser_file: Path) -> tuple[
         recogniser = ArcFaceONNX(str(recogniser_file), runtime.session(recogniser_file))
     except Exception as error:  # onnx, onnxruntime and insightface share no base class for a bad file.
         raise PackError(f"{detector_file.parent} does not hold InsightFace models: {error}") from error
+    if not detector.use_kps:
+        raise PackError(f"{detector_file} gives no eyes, nose and mouth. Use a detector with key points.")
 
     def scan(image: Image, min_score: float) -> Floats:
         boxes, points = detector.detect(image, image.shape[1::-1], det_thresh=min_score - SCORE_OFFSET)
