@@ -9,8 +9,10 @@ from django.utils import timezone
 from faceapp.attendance import codes
 from faceapp.attendance.models import Mark, Method, Status, Wait
 from faceapp.attendance.services import lessons, marking
+from faceapp.checkin import access
 from faceapp.checkin.services import face_checks
-from faceapp.faces.models import Template, Use
+from faceapp.courses.models import Lesson
+from faceapp.faces.models import Consent, Template, Use
 from tests.support.cast import client_of
 from tests.support.faces import enrol
 
@@ -105,7 +107,7 @@ def test_a_guest_from_another_group_sees_their_mark(student, member, course, les
 
 def test_a_teacher_who_tries_the_code_asks_to_join_nothing(teacher, lesson):
     assert "member of staff" in client_of(teacher).get(qr_address(lesson)).text
-    assert not lesson.join_requests.exists()
+    assert not lesson.tickets.exists()
 
 
 def test_nobody_sees_an_arrival_but_its_student(student, classmate, lesson):
@@ -165,6 +167,45 @@ def test_the_check_is_not_offered_long_after_the_lesson(student, teacher, lesson
     assert face_checks.tries_left(Mark.objects.get()) == 3
     with later(minutes=17):
         assert face_checks.tries_left(Mark.objects.get()) == 0
+
+
+@pytest.mark.parametrize(
+    ("model", "change"),
+    [
+        (Mark, {"status": Status.PRESENT}),
+        (Mark, {"arrived_at": None}),
+        (Lesson, {"cancelled": True}),
+        (Consent, {"uses": [Use.IDENTIFY]}),
+    ],
+)
+def test_the_camera_is_offered_only_for_a_waiting_arrival_with_consent(
+    student, lesson, heartbeat, model, change
+):
+    enrol(student)
+    phone, address = client_of(student), reverse("checkin:face", args=[lesson.pk])
+    assert "Start the camera" in phone.get(qr_address(lesson), follow=True).text
+    assert phone.get(reverse("checkin:ticket")).url == address
+
+    model.objects.update(**change)
+
+    assert phone.get(address).url == reverse("checkin:arrival", args=[lesson.pk])
+
+
+def test_a_mark_from_before_a_student_joined_is_not_theirs_to_check(student, member, lesson):
+    type_code(client_of(student), lesson)
+    member.joined_on = lesson.day + timedelta(days=1)
+    member.save()
+
+    assert access.own_mark(student, lesson.pk) is None
+
+
+def test_a_spent_ticket_leads_back_only_in_its_browser_and_for_its_student(student, classmate, lesson):
+    phone = client_of(student)
+    phone.get(qr_address(lesson))
+    phone.force_login(classmate)
+
+    for other in phone, client_of(student):
+        assert "That scan was used" in other.get(reverse("checkin:ticket")).text
 
 
 def test_enrolment_starts_with_the_notice(student):

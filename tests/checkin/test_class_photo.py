@@ -1,17 +1,21 @@
 import cv2
 import numpy as np
 import pytest
+from django.core import signing
 from django.urls import reverse
+from django.utils import timezone
 from playwright.sync_api import expect
 
+from faceapp.accounts.refusal import Refusal
 from faceapp.attendance.models import Method, Status
+from faceapp.checkin.photo import services
 from faceapp.faces import pack
 from faceapp.faces.models import FaceUse, Use
-from faceapp.faces.services import consents
+from faceapp.faces.services import consents, permits
 from faceapp.vision import pictures
 from faceapp.vision.pipeline import Pipeline
 from tests.support.browser import assert_accessible
-from tests.support.cast import client_of, make_member, make_user
+from tests.support.cast import client_of, make_lesson, make_member, make_user
 from tests.support.faces import enrol, turn_faces_on
 
 PEOPLE = {"Agrees": "01", "Withdraws": "03", "Unticked": "05", "Phone-only": "07"}
@@ -73,3 +77,45 @@ def test_class_photos_are_off_until_an_administrator_turns_them_on(lesson, teach
     client, url = client_of(teacher), reverse("checkin:photo", args=[lesson.pk])
     assert "turned off" in client.get(url).text
     assert "Class photos are turned off." in client.post(url, {"confirm": ""}, follow=True).text
+
+
+def test_a_suggested_name_counts_for_half_an_hour_at_its_own_lesson(student, lesson, teacher, time_machine):
+    enrol(student)
+    token = signing.dumps(permits.permit(student, Use.IDENTIFY), salt=services._name_salt(lesson))
+
+    with pytest.raises(Refusal, match="Nobody was marked"):
+        services.confirm(make_lesson(lesson.course), [token], teacher)
+    assert services.confirm(lesson, [token], teacher) == 1
+    time_machine.move_to(timezone.now() + services.TOKEN_LIFETIME * 1.1)
+    with pytest.raises(Refusal, match="Nobody was marked"):
+        services.confirm(lesson, [token], teacher)
+
+
+def test_a_name_whose_consent_has_gone_since_is_not_marked(student, lesson, teacher):
+    enrol(student)
+    token = signing.dumps(permits.permit(student, Use.IDENTIFY), salt=services._name_salt(lesson))
+    consents.withdraw(student, Use.IDENTIFY)
+
+    assert services.confirm(lesson, [token], teacher) == 0
+
+
+def test_a_face_ticked_in_one_photo_is_not_looked_at_in_another_or_when_nobody_agreed(
+    student, lesson, teacher
+):
+    enrol(student)
+    token = signing.dumps([[0, 0, 9, 9], 1, []], salt=services.Photo("a.jpg", b"one").salt)
+
+    with pytest.raises(Refusal, match="Tick the faces"):
+        services.suggest_names(lesson, [services.Photo("a.jpg", b"another")], [token], teacher)
+    consents.withdraw(student)
+    with pytest.raises(Refusal, match="more faces are ticked"):
+        services.suggest_names(lesson, [services.Photo("a.jpg", b"one")], [token], teacher)
+
+
+def test_no_photo_goes_to_a_broker_that_saves_to_disk(broker, heartbeat):
+    broker.config_set("save", "3600 1")
+    try:
+        with pytest.raises(Refusal, match="saves to disk"):
+            services.find_faces([services.Photo("a.jpg", b"pixels")])
+    finally:
+        broker.config_set("save", "")

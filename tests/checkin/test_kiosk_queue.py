@@ -2,6 +2,7 @@ from datetime import timedelta
 
 import pytest
 
+from faceapp.checkin import access
 from faceapp.checkin.consumers.frames import Stop
 from faceapp.checkin.consumers.kiosk import KioskConsumer
 from faceapp.checkin.services import kiosks
@@ -20,3 +21,13 @@ def test_a_lesson_that_opened_after_the_tap_does_not_get_the_mark(lesson, teache
     visit.tapped_at = lesson.opened_at + timedelta(seconds=1)
     visit.admit()
     assert visit.lesson == lesson
+
+
+def test_a_kiosk_looks_at_no_face_while_face_features_are_off(lesson, kiosk_secret):
+    visit = KioskConsumer()
+    visit.scope = {"cookies": {access.KIOSK_COOKIE: kiosk_secret}}
+    visit.kiosk, visit.tapped_at = kiosks.known_by(kiosk_secret), lesson.opened_at
+
+    for check in visit.admit, visit.recheck:
+        with pytest.raises(Stop):
+            check()

@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 from datetime import timedelta
 
 import numpy as np
@@ -68,6 +69,31 @@ def test_one_browser_s_wrong_guesses_do_not_stop_another(teacher):
 
     assert "Too many" in pair(guesser, code).text
     assert pair(Client(), code).status_code == 302
+
+
+def test_guessers_who_drop_their_cookie_run_into_the_site_s_limit(teacher, monkeypatch):
+    monkeypatch.setattr(kiosks, "ALL_GUESSES", replace(kiosks.GUESSES, name="all", tries=1))
+    pair(Client(), "WWWWWWWWWW")
+
+    assert "Too many" in pair(Client(), kiosks.add(teacher, "Door", "")).text
+
+
+def test_a_kiosk_s_cookie_is_no_pairing_code(teacher, monkeypatch):
+    monkeypatch.setattr(kiosks.secrets, "token_urlsafe", lambda _: "TYPEABLE")
+    secret = kiosks.pair(kiosks.add(teacher, "Door", ""), "tablet")
+
+    assert "wrong, used or too old" in pair(Client(), secret).text
+
+
+def test_a_list_of_names_from_the_lesson_before_marks_nobody(kiosk, member, course, teacher, lesson):
+    open_lesson(make_lesson(course), teacher)
+
+    assert kiosk.post(names(lesson), {"member": member.pk}).url == reverse("checkin:kiosk")
+    assert not Mark.objects.filter(status=Status.WAITING).exists()
+
+
+def test_staff_see_only_their_own_kiosks(kiosk, other_teacher):
+    assert not client_of(other_teacher).get(reverse("checkin:kiosks")).context["kiosks"]
 
 
 def test_pairing_signs_the_teacher_out_of_that_browser(teacher):

@@ -1,17 +1,23 @@
 """What the worker checks again as it writes, whatever the socket knew."""
 
+from contextlib import closing
+
 import numpy as np
 import pytest
+from django.db import connection
+from django.utils import timezone
 
 from faceapp.accounts.refusal import Refusal
 from faceapp.attendance.models import Mark, Method, Status
-from faceapp.attendance.services import marking
-from faceapp.checkin.services import results
-from faceapp.checkin.work import Claim, Enrolment, Views
+from faceapp.attendance.services import arrivals, marking
+from faceapp.checkin.models import Kiosk
+from faceapp.checkin.services import kiosks, results
+from faceapp.checkin.work import Claim, Enrolment, Views, Visit
+from faceapp.courses.models import Lesson
 from faceapp.faces.models import Template, Use
 from faceapp.faces.services import consents, permits
 from tests.support.capture import waiting_mark
-from tests.support.faces import enrol
+from tests.support.faces import enrol, made_up_face
 
 
 @pytest.fixture
@@ -49,3 +55,46 @@ def test_a_student_who_left_during_the_attempt_gets_no_face_mark(claim, member):
 
     with pytest.raises(Refusal, match="no longer expected"):
         results.verify(claim)
+
+
+def test_another_face_leaves_the_arrival_waiting(claim):
+    claim.views = Views([np.float32(made_up_face(0)).tobytes()], [1.0])
+
+    assert results.verify(claim) is None
+    assert Mark.objects.get().status == Status.WAITING
+
+
+@pytest.fixture
+def visit(claim, lesson, kiosk_secret):
+    return Visit(claim.views, Kiosk.objects.get().pk, lesson.pk, timezone.now())
+
+
+def test_a_revoked_kiosk_and_a_cancelled_lesson_get_no_mark(visit, teacher):
+    Lesson.objects.update(cancelled=True)
+    assert results.identify(visit) is None
+
+    Lesson.objects.update(cancelled=False)
+    kiosks.revoke(Kiosk.objects.get(), teacher)
+    assert results.identify(visit) is None
+
+
+def test_one_view_among_several_names_nobody(visit):
+    visit.views = Views([*visit.views.vectors, *[np.float32(made_up_face(0)).tobytes()] * 2], [1.0] * 3)
+
+    assert results.identify(visit) is None
+
+
+@pytest.mark.django_db(transaction=True)
+def test_no_withdrawal_can_come_between_a_match_and_its_mark(claim, visit, monkeypatch):
+    recognise, unlocked = arrivals.recognise, []
+
+    def look_from_outside_first(*arguments):
+        with closing(connection.copy()) as outside, outside.cursor() as cursor:
+            cursor.execute("SELECT FROM faces_consent FOR NO KEY UPDATE SKIP LOCKED")
+            unlocked.append(cursor.rowcount)
+        return recognise(*arguments)
+
+    monkeypatch.setattr(arrivals, "recognise", look_from_outside_first)
+    assert results.verify(claim)
+    assert results.identify(visit)
+    assert unlocked == [0, 0]

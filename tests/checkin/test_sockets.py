@@ -2,10 +2,12 @@
 
 import io
 import signal
+import time
 from contextlib import suppress
 from random import Random
 
 import pytest
+from django.contrib.sessions.models import Session
 from django.db.models import F
 from django.urls import reverse
 from PIL import Image
@@ -20,7 +22,7 @@ from faceapp.checkin.consumers.frames import MAX_FRAME_BYTES
 from faceapp.checkin.consumers.students import StudentConsumer
 from faceapp.checkin.models import Kiosk
 from faceapp.checkin.services import face_checks, kiosks
-from faceapp.faces.models import FaceUse, Purpose, Use
+from faceapp.faces.models import FaceUse, Purpose, Template, Use
 from faceapp.faces.services import consents
 from faceapp.ops import ports, stack
 from tests.support import capture
@@ -91,6 +93,55 @@ def test_a_settled_mark_needs_no_camera(check_in, mark, teacher):
 
     with check_in() as socket:
         assert hear(socket)["title"] == "You’re checked in"
+
+
+def test_moves_made_by_somebody_else_enrol_nobody(site, classmate, actor, shared_data):
+    agree(classmate)
+    with capture.socket(site.url, "/ws/enrol/", cookie_of(classmate)) as socket:
+        first_move = answer(socket, actor(), until=is_a_move)
+        (friend := capture.actor(shared_data, 1, series=2)).see(first_move["prompt"], time.monotonic())
+        socket.send(friend.frame(time.monotonic()))
+
+        assert answer(socket, friend)["outcome"] == "retry"
+    assert not Template.objects.exists()
+
+
+def test_a_live_face_of_somebody_else_is_one_failed_use(check_in, actor, mark):
+    def one_try():
+        FaceUse.objects.all().delete()
+        with check_in() as socket:
+            return answer(socket, actor())
+
+    assert capture.get_through(one_try)["reason"] == "no_match"
+    assert (face_checks.tries_left(mark), FaceUse.objects.get().matched) == (2, False)
+
+
+def test_a_sign_in_that_ran_out_in_the_queue_gets_no_camera(check_in, broker, fill_the_line):
+    fill_the_line()
+    with check_in() as socket:
+        hear(socket)
+        Session.objects.all().delete()
+        broker.zrem("line", "ahead 0", "ahead 1")
+
+        assert answer(socket, None, until=lambda message: message["type"] == "prompt")["reason"] == "access"
+
+
+def test_a_withdrawal_ends_a_socket_that_still_queues(check_in, student, fill_the_line):
+    fill_the_line()
+    with check_in() as socket:
+        hear(socket)
+        consents.withdraw(student)
+
+        assert wait_until(lambda: hear(socket).get("reason"), seconds=10) == "consent"
+
+
+def test_no_frame_goes_to_a_broker_that_saves_to_disk(check_in, broker):
+    broker.config_set("save", "3600 1")
+    try:
+        with check_in() as socket:
+            assert hear(socket)["reason"] == "unavailable"
+    finally:
+        broker.config_set("save", "")
 
 
 def test_reconnecting_does_not_dodge_the_three_tries(check_in, actor, mark):

@@ -9,9 +9,10 @@ from hypothesis import strategies as st
 
 from faceapp.accounts.refusal import Refusal
 from faceapp.accounts.services import resets
+from faceapp.audit.models import Event
 from faceapp.faces import live
 from faceapp.faces.models import Consent, Ending, Policy, Template, Use
-from faceapp.faces.services import consents, permits
+from faceapp.faces.services import consents, permits, policy
 from faceapp.faces.state import State, state_of
 from tests.support.cast import client_of
 from tests.support.faces import agree, enrol, turn_faces_on
@@ -48,6 +49,8 @@ def test_agreeing_records_the_choice_and_leads_to_enrolment(adult):
 @pytest.mark.parametrize("boxes", [{}, {"adapt": "on"}])
 def test_agreeing_needs_a_way_to_check_in(adult, boxes):
     assert "tick at least one" in client_of(adult).post(reverse("faces:consent"), {"version": 1} | boxes).text
+    with pytest.raises(Refusal, match="at least one"):
+        consents.give(adult, boxes, version=1)
     assert not Consent.objects.exists()
 
 
@@ -90,6 +93,12 @@ def test_withdrawing_deletes_the_template_and_gives_a_receipt_to_its_owner(stude
     assert "Your face template is deleted" in client.get(receipt).text
     assert client_of(classmate).get(receipt).status_code == 404
     assert "nothing to withdraw" in client.post(reverse("faces:withdraw"), follow=True).text
+
+
+def test_no_other_event_passes_for_a_receipt(student):
+    agree(student)
+    given = Event.objects.get(action="consent.given")
+    assert client_of(student).get(reverse("faces:receipt", args=[given.pk])).status_code == 404
 
 
 def test_uses_go_one_by_one_and_the_last_takes_the_template(student):
@@ -163,9 +172,12 @@ def test_staff_cannot_agree(adult, teacher):
         agree(teacher)
 
 
-def test_withdrawing_one_use_stops_the_attempts_in_flight(adult, monkeypatch):
+def test_every_way_to_stop_tells_the_attempts_in_flight(adult, administrator, monkeypatch):
     agree(adult)
     told = []
     monkeypatch.setattr(live, "stop_attempts", told.append)
     consents.withdraw(adult, Use.OWN_DEVICE)
-    assert told == [live.group_of(adult.pk)]
+    consents.withdraw(adult)
+    turn_faces_on(material=True)
+    policy.turn_off(administrator)
+    assert told == [live.group_of(adult.pk)] * 2 + [live.EVERYONE] * 2

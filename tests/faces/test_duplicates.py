@@ -1,8 +1,9 @@
 import pytest
 from django.urls import reverse
 
-from faceapp.faces.models import Duplicate, Template, Use
-from faceapp.faces.services import consents
+from faceapp.faces.models import Duplicate, Guardian, Template, Use
+from faceapp.faces.services import consents, enrolment, guardians, permits
+from faceapp.vision.templates import Sample
 from tests.support.cast import client_of
 from tests.support.faces import agree, enrol, made_up_face
 
@@ -48,3 +49,12 @@ def test_an_administrator_settles_a_flag(duplicate, administrator, choice, left)
     client_of(administrator).post(reverse("faces:settle_duplicate", args=[duplicate.pk]), choice)
     assert not Duplicate.objects.exists()
     assert [each.person.given_name for each in Template.objects.order_by("pk")] == left
+
+
+def test_a_face_whose_guardian_left_identification_out_is_not_flagged(student, classmate, teacher):
+    version = agree(student, adult=False).notice.version
+    (letter,) = guardians.issue([Guardian(child=student)], teacher)
+    guardians.agree(letter.link, "Lee", [Use.OWN_DEVICE], version)
+    enrolment.enrol(permits.permit(student), [Sample(FACE)])
+    enrol(classmate, FACE)
+    assert not Duplicate.objects.exists()

@@ -168,6 +168,38 @@ def test_an_administrator_cancels_a_link_that_reached_the_wrong_person(child, ad
     assert Client().get(links[0]).status_code == 404
 
 
+def test_a_cancelled_link_cannot_agree_from_a_page_that_was_already_loading(child, administrator, links):
+    link = GuardianLink.objects.first()
+    guardians.cancel(link.guardian, administrator)
+    with pytest.raises(Refusal, match="taken this link back"):
+        guardians.agree(link, "Yusuf", Use.values, version=1)
+
+
+def test_a_cancelled_answer_does_not_return_when_an_adult_counts_as_a_minor_again(
+    child, administrator, enrolled
+):
+    School(pk=1, everyone_is_adult=True).save()
+    guardians.cancel(child.guardians.get(name="Yusuf Iqbal"), administrator)
+    assert permits.permit(child)
+    School(pk=1, everyone_is_adult=False).save()
+    assert not permits.permit(child)
+
+
+def test_a_guardian_speaks_for_their_own_child_only(child, enrolled, classmate, teacher):
+    agree(classmate, adult=False)
+    assert not permits.permit(classmate)
+    say(guardians.issue([Guardian(child=classmate)], teacher)[0].url, "no")
+    assert permits.permit(child)
+
+
+def test_no_link_is_issued_while_faces_are_off_or_for_a_closed_account(student, administrator):
+    with pytest.raises(Refusal, match="while face features are on"):
+        guardians.issue([Guardian(child=student)], administrator)
+    student.is_active = False
+    student.save()
+    assert client_of(administrator).get(reverse("faces:guardians", args=[student.pk])).status_code == 404
+
+
 def test_an_administrator_passes_on_an_objection_made_by_letter(child, teacher, administrator, enrolled):
     url = reverse("faces:change_guardian", args=[child.guardians.get(name="").pk])
     assert client_of(teacher).post(url, {"object": ""}).status_code == 404

@@ -84,5 +84,7 @@ def test_turning_off_deletes_every_face_and_turning_on_brings_none_back(student,
     assert "deletes 1 face template" in client.get(reverse("faces:turn_off")).text
     client.post(reverse("faces:turn_off"))
     assert not Template.objects.exists()
+    with pytest.raises(Refusal, match="does not use"):
+        consents.give(student, Use.values, version=1)
     turn_faces_on()
     assert state_of(student) == State.NOT_ASKED

@@ -1,6 +1,7 @@
 """Races on real connections: one side holds its locks until the other is seen waiting."""
 
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
 from django.db import connection, transaction
@@ -9,7 +10,7 @@ from django.utils import timezone
 from faceapp.attendance.models import Mark, Method
 from faceapp.attendance.services import arrivals
 from faceapp.faces.models import Addition, Consent, Duplicate, Guardian, Purpose, Template, Use
-from faceapp.faces.services import consents, enrolment, guardians, permits, policy, recognition
+from faceapp.faces.services import consents, duplicates, enrolment, guardians, permits, policy, recognition
 from faceapp.faces.services.permits import ConsentEnded
 from faceapp.privacy.services import erasure
 from faceapp.vision.geometry import unit
@@ -127,6 +128,21 @@ def test_withdrawing_adaptation_stops_an_update_in_flight(student, lesson):
     enrol(student, FACE)
     assert race(lambda: consents.withdraw(student, Use.ADAPT), writes(student, lesson)["update"]) is None
     assert not Addition.objects.exists()
+
+
+def test_withdrawing_identification_stops_a_flag_in_flight(student, classmate):
+    enrol(student, FACE)
+    enrol(classmate, FACE)
+    Duplicate.objects.all().delete()
+    assert race(lambda: consents.withdraw(student, Use.IDENTIFY), lambda: duplicates.flag(classmate)) is None
+    assert not Duplicate.objects.exists()
+
+
+def test_a_persons_lock_holds_off_other_answers_and_every_write(student, lesson):
+    lock = partial(consents.lock, student)
+    assert race(lock, transaction.atomic()(lock)) is None
+    agree(student)
+    assert race(lock, writes(student, lesson)["enrolment"]) is None
 
 
 def test_a_double_click_on_agree_leaves_one_consent(student):

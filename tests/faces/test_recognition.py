@@ -1,12 +1,14 @@
 import pytest
 from django.db import connection
 
+from faceapp.faces import vectors
 from faceapp.faces.models import Addition, FaceUse, Purpose, Template, Use
 from faceapp.faces.services import consents, permits, recognition
 from faceapp.faces.services.permits import ConsentEnded
 from faceapp.faces.state import State, state_of
 from faceapp.vision.geometry import unit
 from faceapp.vision.templates import MAX_ADDED
+from tests.support.cast import make_course, make_member
 from tests.support.faces import enrol, made_up_face
 
 
@@ -62,6 +64,30 @@ def test_the_gallery_holds_only_members_who_agreed_to_identification(student, cl
     assert gallery.identify(named).person == permits.permit(student, Use.IDENTIFY)
     assert gallery.identify(private).person is None
     assert gallery.identify(stranger).person is None
+
+
+def test_the_gallery_holds_nobody_from_another_course_or_who_has_left(
+    student, member, outsider, teacher, lesson
+):
+    make_member(make_course(teacher, "Latin"), outsider)
+    enrol(student)
+    enrol(outsider)
+    member.left_on = member.joined_on
+    member.save()
+    assert recognition.identifiable(lesson) == []
+
+
+def test_a_permit_that_has_stopped_compares_and_records_nothing(student, classmate, lesson, monkeypatch):
+    face, _ = enrol(student), enrol(classmate)
+    stopped = permits.permit(student, Use.OWN_DEVICE)
+    consents.withdraw(student, Use.OWN_DEVICE)
+    monkeypatch.setattr(vectors, "load", lambda _: pytest.fail("The template was read."))
+
+    with permits.held(permits.permit(classmate)):
+        with pytest.raises(ConsentEnded):
+            recognition.verify(stopped, face, lesson)
+        with pytest.raises(ConsentEnded):
+            recognition.record_use(stopped, Purpose.OWN_DEVICE, lesson)
 
 
 def test_a_gallery_read_before_a_withdrawal_can_write_nothing(student, lesson):
