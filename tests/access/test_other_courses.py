@@ -6,6 +6,7 @@ from django.utils import timezone
 from websockets.exceptions import ConnectionClosed
 
 from faceapp.accounts.models import Role
+from faceapp.accounts.services import resets
 from faceapp.attendance.models import Status
 from faceapp.attendance.services.lessons import open_lesson
 from faceapp.courses.models import Member
@@ -56,9 +57,13 @@ def test_a_teacher_who_becomes_a_student_loses_their_courses(teacher, course):
     assert client.get(reverse("courses:roster", args=[course.pk])).status_code == 404
 
 
-def test_a_teacher_taken_off_a_course_loses_its_live_page(site, lesson, teacher, other_teacher):
+@pytest.mark.parametrize("how", ["taken off the course", "signed out"])
+def test_a_teacher_loses_the_live_page_with_their_access(site, lesson, teacher, other_teacher, how):
     lesson.course.teachers.add(other_teacher)
     with socket(site.url, f"/ws/lessons/{lesson.pk}/", cookie_of(teacher)) as live_page:
-        courses.remove_teacher(lesson.course, teacher, other_teacher)
+        if how == "signed out":
+            resets.end_sessions(teacher)
+        else:
+            courses.remove_teacher(lesson.course, teacher, other_teacher)
         with pytest.raises(ConnectionClosed):
             live_page.recv(timeout=20)

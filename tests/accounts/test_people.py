@@ -42,7 +42,7 @@ def test_search_takes_parts_of_any_name_in_any_order_and_case(office, teacher):
         ({"q": "zoë"}, [zoe]),
         ({"role": "teacher", "page": "nine"}, [teacher]),
         ({"q": "%"}, []),
-        ({"q": "\0"}, []),
+        ({"q": "Ångström,\0 Zoë"}, [zoe]),
     ]:
         assert list(office.get(reverse("accounts:people"), query).context["page"]) == found
 

@@ -9,7 +9,7 @@ from typing import Protocol
 
 from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from django.db import IntegrityError, transaction
-from django.db.models import Func, Q, Value
+from django.db.models import Func, Q, QuerySet, Value
 from django.db.models.functions import Upper
 from django.utils.translation import gettext as _
 
@@ -50,14 +50,16 @@ def match(rows: Sequence[Row]) -> list[Match]:
     teacher may correct. `save` still refuses a new number or address, a new way in, for an account in use.
     """
     numbers = {row.student_id for row in rows} - {""}
-    known = User.objects.alias(bare=Func(Upper("student_id"), Value("0"), function="ltrim")).filter(
+    known: QuerySet[User] = User.objects.alias(
+        bare=Func(Upper("student_id"), Value("0"), function="ltrim")
+    ).filter(
         Q(bare__in=set(map(_bare, numbers)) - {""})
         # PostgreSQL and Python disagree on the capitals of some letters.
         | Q(student_id__in=numbers)
         | Q(email__in={row.email.lower() for row in rows} - {""})
     )
     by_address = {person.email: person for person in known if person.email}
-    by_number = defaultdict(list)
+    by_number: dict[str, list[User]] = defaultdict(list)
     for person in known:
         by_number[_bare(person.student_id)].append(person)
     seen: set[object] = set()

@@ -16,6 +16,7 @@ from faceapp.accounts.forms.school import SchoolForm
 from faceapp.accounts.models import School, User
 from faceapp.accounts.services import people, resets
 from faceapp.accounts.services.invitations import Slip
+from faceapp.accounts.views.search import search_text
 from faceapp.accounts.views.sheet import invitation_sheet
 from faceapp.accounts.views.sign_in import ways_in
 
@@ -25,8 +26,8 @@ PAGE_SIZE = 50
 def index(request: HttpRequest) -> HttpResponse:
     access.administrator(request)
     form = SearchForm(request.GET)
-    found = User.objects.search(form.cleaned_data["q"]) if form.is_valid() else User.objects.listed().none()
-    if role := form.cleaned_data.get("role"):
+    found = User.objects.search(search_text(request))
+    if form.is_valid() and (role := form.cleaned_data["role"]):
         found = found.filter(role=role)
     page = Paginator(found, PAGE_SIZE).get_page(request.GET.get("page"))
     return render(request, "accounts/people.html", {"form": form, "page": page})

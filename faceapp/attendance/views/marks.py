@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
 from faceapp.accounts.access import signed_in
+from faceapp.accounts.views.search import search_text
 from faceapp.attendance import forms, roll, spot_checks
 from faceapp.attendance.access import member_at
 from faceapp.attendance.models import Status
@@ -19,7 +20,6 @@ from faceapp.attendance.services.ledger import Batch
 from faceapp.attendance.views.lesson import changes
 from faceapp.courses.access import managed_lesson
 from faceapp.courses.models import BY_NAME
-from faceapp.courses.views.search import search_text
 
 GUESTS_SHOWN = 25
 

@@ -10,11 +10,11 @@ from django.utils import timezone
 
 from faceapp.accounts.access import staff
 from faceapp.accounts.models import School, User
+from faceapp.accounts.views.search import search_text
 from faceapp.courses import access
 from faceapp.courses.forms.courses import NewCourseForm
 from faceapp.courses.models import Course, Member
 from faceapp.courses.services import courses
-from faceapp.courses.views.search import search_text
 
 PAGE_SIZE = 30
 USUAL_TERM = timedelta(weeks=16)

@@ -16,13 +16,13 @@ from django.views.decorators.http import require_POST
 from faceapp.accounts.access import signed_in
 from faceapp.accounts.refusal import Refusal
 from faceapp.accounts.services.invitations import invite
+from faceapp.accounts.views.search import search_text
 from faceapp.accounts.views.sheet import invitation_sheet
 from faceapp.courses import access
 from faceapp.courses.forms.parts import refusal_shown_on
 from faceapp.courses.forms.roster import MemberForm, SelectionForm, StudentForm
 from faceapp.courses.models import BY_NAME, Course, MemberQuerySet
 from faceapp.courses.services import importing, members, newcomers
-from faceapp.courses.views.search import search_text
 
 PAGE_SIZE = 50
 

@@ -8,8 +8,8 @@ from django.views.decorators.http import require_safe
 
 from faceapp.accounts.access import signed_in
 from faceapp.accounts.refusal import Refusal
+from faceapp.accounts.views.search import search_text
 from faceapp.courses.access import managed_course
-from faceapp.courses.views.search import search_text
 from faceapp.records import cells, chart, rates, register, summaries
 from faceapp.records.forms import PeriodForm
 from faceapp.records.register import Period

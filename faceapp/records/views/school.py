@@ -8,8 +8,8 @@ from django.views.decorators.http import require_safe
 
 from faceapp.accounts.access import administrator
 from faceapp.accounts.models import User
+from faceapp.accounts.views.search import search_text
 from faceapp.courses.models import Course
-from faceapp.courses.views.search import search_text
 from faceapp.records import chart, personal, rates, summaries
 
 ROWS = 25
