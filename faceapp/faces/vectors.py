@@ -26,7 +26,9 @@ def load(permits: Iterable[Permit]) -> dict[Permit, Template]:
     with connection.cursor() as cursor:
         cursor.execute(_VECTORS, [list(of_person), pack.current().model_id])
         rows = cursor.fetchall()
-    enrolled = _parse([vector for _, vector, _ in rows]) if rows else []
+    if not rows:
+        return {}
+    enrolled = _parse([vector for _, vector, _ in rows])
     return {
         of_person[person_id]: Template(vector, tuple(_parse(added)) if added else ())
         for (person_id, _, added), vector in zip(rows, enrolled, strict=True)

@@ -29,5 +29,6 @@ class Pages(ASGIHandler):
             request, response = self.create_request(scope, body)
             if request:
                 response = await turnstile.entrance.admit(request.path, partial(self.get_response, request))
+            assert response is not None
             await self.send_response(response, send)
         return None

@@ -9,7 +9,7 @@ from django.utils import timezone
 from faceapp.attendance import codes
 from faceapp.attendance.models import Mark, Method, Status, Wait
 from faceapp.attendance.services import lessons, marking
-from faceapp.checkin import access
+from faceapp.checkin import access, turnstile
 from faceapp.checkin.services import face_checks
 from faceapp.courses.models import Lesson
 from faceapp.faces.models import Consent, Template, Use
@@ -135,6 +135,16 @@ def test_a_student_with_a_face_waits_and_is_offered_the_check(student, lesson, h
     assert Mark.objects.values_list("status", "wait").get() == (Status.WAITING, Wait.FACE_CHECK)
 
 
+def test_in_a_crowd_the_scan_comes_first_and_the_camera_later(student, lesson, heartbeat, monkeypatch):
+    enrol(student)
+    monkeypatch.setattr(turnstile, "CROWD", -1)
+
+    page = client_of(student).get(qr_address(lesson), follow=True)
+
+    assert page.redirect_chain == [(reverse("checkin:ticket"), 302)]
+    assert "Start the camera" in page.text
+
+
 def test_without_workers_nobody_passes_by_default(student, lesson):
     enrol(student)
 
@@ -218,5 +228,5 @@ def test_a_check_in_makes_a_bounded_number_of_queries(
     enrol(student)
     phone = client_of(student)
 
-    with django_assert_max_num_queries(22):
+    with django_assert_max_num_queries(16):
         phone.get(qr_address(lesson), follow=True)

@@ -99,9 +99,7 @@ def test_a_name_whose_consent_has_gone_since_is_not_marked(student, lesson, teac
     assert services.confirm(lesson, [token], teacher) == 0
 
 
-def test_a_face_ticked_in_one_photo_is_not_looked_at_in_another_or_when_nobody_agreed(
-    student, lesson, teacher
-):
+def test_a_tick_holds_only_in_its_photo_and_while_somebody_agrees(student, lesson, teacher):
     enrol(student)
     token = signing.dumps([[0, 0, 9, 9], 1, []], salt=services.Photo("a.jpg", b"one").salt)
 

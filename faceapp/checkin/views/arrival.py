@@ -53,16 +53,17 @@ def scan(request: HttpRequest, lesson_id: int, token: str) -> HttpResponse:
     except Refusal as refusal:
         # Going back or reloading brings an old code here again.
         if student and student.tickets.filter(lesson=lesson_id).exists():
-            return redirect("checkin:arrival", lesson_id)
+            return redirect("checkin:face", lesson_id)
         if not tickets.unspent(name).filter(lesson=lesson_id).exists():
             return _refused(request, refusal)
     return _with_a_ticket(request, name, student)
 
 
 def _with_a_ticket(request: HttpRequest, name: str, student: User | None) -> HttpResponse:
-    # With no face check to come, a student need not queue behind those who have one.
-    if student and not permits.has_face(student, Use.OWN_DEVICE):
-        response = _spend(request, name, student, has_face=False)
+    has_face = student is not None and permits.has_face(student, Use.OWN_DEVICE)
+    # The camera comes one page later in a crowd, where it gives way, and after a form, so that it can reload.
+    if student and not (has_face and (turnstile.entrance.is_crowded or request.method == "POST")):
+        response = _spend(request, name, student, has_face)
     else:
         response = redirect("checkin:ticket")
     browser.remember(response, name)

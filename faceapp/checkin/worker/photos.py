@@ -12,12 +12,10 @@ from faceapp.faces.models import Purpose
 from faceapp.faces.services import recognition
 from faceapp.faces.services.permits import ConsentEnded, Permit
 from faceapp.vision import pictures
-from faceapp.vision.detection import Detection, Search
+from faceapp.vision.detection import MIN_NAMED_SIZE, Detection, Search
 from faceapp.vision.geometry import Box, Image
 
 MAX_FACES = 400
-# Neither the teacher nor the recogniser can tell who a smaller face is.
-MIN_FACE_PIXELS = 20
 THUMBNAIL_SIDE = 128
 
 
@@ -25,7 +23,7 @@ def find(photo: bytes) -> list[Found]:
     """Every face, from the picture's left. None is embedded."""
     image = _read(photo)
     faces = networks.pipeline().detect(image, Search.SMALL_FACES)
-    faces = [face for face in faces if max(face.box[2:]) >= MIN_FACE_PIXELS]
+    faces = [face for face in faces if face.box.size >= MIN_NAMED_SIZE]
     if len(faces) > MAX_FACES:
         raise Refusal(
             _("It shows over %(count)d faces. Photograph the room in parts.") % {"count": MAX_FACES}
@@ -67,7 +65,7 @@ def _read(photo: bytes) -> Image:
 
 
 def _thumbnail(image: Image, box: Box) -> bytes:
-    side = round(1.5 * max(box[2:]))
+    side = round(1.5 * box.size)
     square = cv2.getRectSubPix(image, (side, side), box.centre)
     small = cv2.resize(square, (THUMBNAIL_SIDE, THUMBNAIL_SIDE), interpolation=cv2.INTER_AREA)
-    return cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, 80])[1].tobytes()
+    return pictures.encode_jpeg(np.asarray(small, np.uint8), 80)

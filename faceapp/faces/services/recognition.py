@@ -42,7 +42,7 @@ def gallery(lesson: Lesson) -> Identifier[Permit]:
 
 
 def identifiable(lesson: Lesson) -> list[Permit]:
-    students = Member.objects.expected_at(lesson).values_list("student", flat=True)
+    students = Member.objects.expected_at(lesson).values_list("student__id", flat=True)
     return permits.recognisable(students, Use.IDENTIFY)
 
 

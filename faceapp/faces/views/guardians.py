@@ -1,98 +1,16 @@
-"""Staff hand out guardians' links, and guardians answer through them."""
+"""A guardian answers through their link, with no account."""
 
-from django.conf import settings
-from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required
-from django.core.paginator import Paginator
-from django.db.models import Exists, Max, OuterRef
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
+from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_POST
 
-from faceapp.accounts.access import administrator, staff
-from faceapp.accounts.models import School, User
+from faceapp.accounts.models import School
 from faceapp.accounts.refusal import Refusal
-from faceapp.courses.access import managed_course
 from faceapp.faces import access
-from faceapp.faces.forms import GuardianChoicesForm, GuardianForm
-from faceapp.faces.models import Consent, Guardian, Policy
-from faceapp.faces.services import consents, expiry, guardians
-
-
-def of_pupil(request: HttpRequest, person_id: int) -> HttpResponse:
-    user = staff(request)
-    child = access.pupil(user, person_id)
-    form = GuardianForm(request.POST if request.method == "POST" else None, instance=Guardian(child=child))
-    if form.is_valid() and "object" in request.POST:
-        return _pass_on_objection(request, form.instance, administrator(request))
-    if form.is_valid():
-        return _hand_out(request, form.instance, user)
-    listed = child.guardians.annotate(
-        issued_at=Max("links__issued_at"),
-        agrees=Exists(Consent.objects.live().filter(guardian=OuterRef("pk"))),
-    )
-    context = {
-        "child": child,
-        "form": form,
-        # An answer would tell a teacher who declined.
-        "guardians": listed.exclude(issued_at=None, objected_at=None).order_by("pk")
-        if user.is_administrator
-        else None,
-        "needed": guardians.needed() and not child.is_adult,
-        "can_mail": settings.MAIL_CONFIGURED,
-    }
-    return render(request, "faces/guardians.html", context)
-
-
-@require_POST
-def change(request: HttpRequest, guardian_id: int) -> HttpResponse:
-    """Only for administrators, since a new link for a known guardian can take back their objection."""
-    user = administrator(request)
-    guardian = get_object_or_404(Guardian, pk=guardian_id)
-    if "object" in request.POST:
-        return _pass_on_objection(request, guardian, user)
-    if "cancel" not in request.POST:
-        return _hand_out(request, guardian, user)
-    guardians.cancel(guardian, user)
-    messages.success(request, _("That link no longer works, and its answer no longer counts."))
-    return redirect("faces:guardians", guardian.child_id)
-
-
-def of_course(request: HttpRequest, course_id: int) -> HttpResponse:
-    """Every minor gets a letter, whatever they or a guardian have said, so the pile gives nobody away."""
-    user = staff(request)
-    course = managed_course(user, course_id)
-    minors = User.objects.filter(
-        pk__in=expiry.places().filter(course=course).values("student"), is_adult=False
-    )
-    minors = minors.order_by("family_name", "given_name", "pk")
-    if request.method == "POST":
-        letters = guardians.issue([Guardian(child=child) for child in minors], user)
-        return _letters(request, letters, back=request.path)
-    page = Paginator(minors if guardians.needed() else minors.none(), 50).get_page(request.GET.get("page"))
-    return render(request, "faces/class_letters.html", {"course": course, "page": page})
-
-
-def _hand_out(request: HttpRequest, guardian: Guardian, by: User) -> HttpResponse:
-    back = reverse("faces:guardians", args=[guardian.child_id])
-    if "mail" not in request.POST:
-        return _letters(request, guardians.issue([guardian], by), back)
-    guardians.mail(guardian, by)
-    messages.success(request, _("The link was sent to %(address)s.") % {"address": guardian.email})
-    return redirect(back)
-
-
-def _pass_on_objection(request: HttpRequest, guardian: Guardian, by: User) -> HttpResponse:
-    guardians.object_to(guardian, by)
-    messages.success(request, _("The objection is recorded, and any face template is deleted."))
-    return redirect("faces:guardians", guardian.child_id)
-
-
-def _letters(request: HttpRequest, letters: list[guardians.Letter], back: str) -> HttpResponse:
-    context = {"letters": letters, "policy": Policy.current(), "back": back}
-    return render(request, "faces/letters.html", context)
+from faceapp.faces.forms import GuardianChoicesForm
+from faceapp.faces.models import Policy
+from faceapp.faces.services import consents, guardians
 
 
 @login_not_required
