@@ -32,7 +32,9 @@ MEANINGS = {
 }
 STUDENT_WORDS = vocabulary.STUDENT.split()
 is_about_someone_else = re.compile("|".join(vocabulary.SOMEONE_ELSE.split())).search
-is_own_address = re.compile("({0})*e?mail({0})*".format("|".join(vocabulary.OWN_ADDRESS.split()))).fullmatch
+# The longest word first and no going back, or "studentstudent…" would take very long.
+_own_words = "|".join(sorted(vocabulary.OWN_ADDRESS.split(), key=len, reverse=True))
+is_own_address = re.compile(f"(?:{_own_words})*+e?mail(?:{_own_words})*+").fullmatch
 
 
 @lru_cache(maxsize=4096)
@@ -80,7 +82,8 @@ def _without_student(words: str) -> Iterator[str]:
 
 def _both_names(words: str) -> Meaning | None:
     """A heading such as "Last, First" or "Imię i nazwisko", which gives the order of a full name."""
-    for cut, link in product(range(1, len(words)), ("", "and", "und", "et", "si", "i", "e", "y", "a")):
+    cuts = [cut for cut in range(1, len(words)) if words[:cut] in MEANINGS]
+    for cut, link in product(cuts, ("", "and", "und", "et", "si", "i", "e", "y", "a")):
         parts = words[:cut], words[cut:].removeprefix(link)
         kinds = [MEANINGS[part].kind for part in parts if part in MEANINGS]
         if kinds in ([Kind.GIVEN, Kind.FAMILY], [Kind.FULL, Kind.FAMILY]):
