@@ -37,6 +37,7 @@ class Wait(models.TextChoices):
     """Why an arrival waits for the teacher."""
 
     FACE_CHECK = "face_check", _("Face check not finished")
+    NO_MATCH = "no_match", _("Face not recognised")
     NAME_PICKED = "name_picked", _("Name picked at the kiosk")
     SHARED_BROWSER = "shared_browser", _("Same browser as another student")
     COURSE_RULE = "course_rule", _("Room code alone")

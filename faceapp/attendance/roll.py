@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from django.db.models import FilteredRelation, Max, Q, QuerySet
+from django.db.models import FilteredRelation, Max, OuterRef, Q, QuerySet
 
 from faceapp.accounts.models import User
-from faceapp.attendance.models import Mark, Method, Status, Wait
+from faceapp.attendance.models import JoinRequest, Mark, Method, Status, Wait
 from faceapp.courses.models import BY_NAME, Lesson, Member
 
 LATEST_SHOWN = 5
@@ -88,3 +88,10 @@ def latest_arrivals(lesson: Lesson) -> QuerySet[Mark]:
 def last_change(lesson: Lesson) -> int:
     """Changes are written under the lesson's lock, so a later one always has a higher id."""
     return lesson.changes.aggregate(last=Max("pk"))["last"] or 0
+
+
+def join_requests(lesson: Lesson) -> list[JoinRequest]:
+    """Each has an `own_group` if its student is already in another group of the course."""
+    place = lesson.course.members.on(lesson.day).filter(student=OuterRef("student"))
+    asked = lesson.join_requests.annotate(own_group=place.values("group__name"))
+    return list(asked.select_related("student").order_by("pk"))

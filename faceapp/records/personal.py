@@ -23,6 +23,10 @@ class Record:
     warnings: list[RiskWarning]
     """Those that were raised and still hold."""
 
+    @property
+    def is_current(self) -> bool:
+        return _is_current(self.member)
+
 
 def records_of(student: User) -> list[Record]:
     """One for each of the student's courses, the latest term first, in four queries."""
@@ -48,11 +52,22 @@ def _records(student: User, members: list[Member]) -> list[Record]:
             member,
             standing,
             to_come.get(member.course_id, 0),
-            rates.absences_left(standing, member.course, to_come.get(member.course_id, 0)),
+            _absences_left(member, standing, to_come.get(member.course_id, 0)),
             [each for each in warnings if each.member_id == member.pk and getattr(standing, each.risk)],
         )
         for member, standing in zip(members, rates.standings(members), strict=True)
     ]
+
+
+def _is_current(member: Member) -> bool:
+    return not member.course.archived_on and not member.has_left(member.course.today())
+
+
+def _absences_left(member: Member, standing: Standing, to_come: int) -> int | None:
+    """None where it would mean nothing: the course is over for them, or has neither marks nor plans."""
+    if not _is_current(member) or (standing.percent is None and not to_come):
+        return None
+    return rates.absences_left(standing, member.course, to_come)
 
 
 def lessons_of(member: Member) -> QuerySet[Lesson]:

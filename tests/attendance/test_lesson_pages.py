@@ -10,7 +10,7 @@ from faceapp.attendance import codes, roll, spot_checks
 from faceapp.attendance.models import Method, Status, Wait
 from faceapp.attendance.services import arrivals, joining, lessons, marking, tickets
 from faceapp.faces.models import Policy
-from tests.support.cast import client_of, make_lesson, make_member, make_user
+from tests.support.cast import client_of, make_course, make_lesson, make_member, make_user
 
 HTMX = {"HX-Request": "true"}
 
@@ -144,7 +144,9 @@ def test_a_student_making_up_a_lab_is_marked_there_and_stays_in_their_group(cour
     course.members.update(group=own)
     lab = lessons.open_lesson(make_lesson(course, group=other), teacher)
     tickets.scan(lab.pk, codes.current(lab.pk, timezone.now()).token, "phone")
-    joining.accept(tickets.spend("phone", member.student, has_face=False), teacher)
+    asked = tickets.spend("phone", member.student, has_face=False)
+    assert "Lab A" in client_of(teacher).get(reverse("attendance:lesson", args=[lab.pk])).text
+    joining.accept(asked, teacher)
     assert [(row.name, row.status) for row in roll.rows(lab)] == [("Sana Iqbal", "present")]
     assert course.members.get().group == own
 
@@ -153,6 +155,7 @@ def test_a_teacher_finds_and_marks_a_guest_from_another_group(course, teacher, m
     own, other = (course.groups.create(name=name) for name in ("Lab A", "Lab B"))
     course.members.update(group=own)
     leaver = make_member(course, make_user("Sana", "Left"), group=own, left_on=course.today())
+    make_member(make_course(teacher), make_user("Sana", "Elsewhere"))
     lab, client = make_lesson(course, group=other), client_of(teacher)
     found = client.get(reverse("attendance:guests", args=[lab.pk]), {"q": "sana"})
     assert list(found.context["page"]) == [member]

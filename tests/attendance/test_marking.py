@@ -174,3 +174,26 @@ def test_undoing_an_undo_brings_the_marks_back(lesson, teacher, member):
     undone = marking.undo(lesson, marking.mark_the_rest(lesson, Status.PRESENT, teacher).id, teacher)
     marking.undo(lesson, undone.id, teacher)
     assert state(lesson, member) == (Status.PRESENT, Method.BULK)
+
+
+def test_only_its_author_undoes_an_action_and_only_at_its_lesson(lesson, teacher, other_teacher, member):
+    batch = marking.mark(lesson, member, Status.PRESENT, teacher)
+    assert not marking.undo(lesson, batch.id, other_teacher).marks
+    other = make_lesson(lesson.course, timedelta(days=-1))
+    marking.mark(other, member, Status.LATE, teacher)
+    assert not marking.undo(other, batch.id, teacher).marks
+
+
+def test_a_photo_marks_only_the_lessons_members(lesson, teacher, member, outsider):
+    stranger = make_member(make_course(teacher), outsider)
+    marking.mark_from_photo(lesson, [member.pk, stranger.pk], teacher)
+    assert lesson.marks.get().member == member
+
+
+def test_a_face_that_did_not_match_changes_only_the_reason_to_wait(lesson, teacher, member):
+    arrivals.arrive(lesson, member, minutes(0), Method.CODE, Wait.FACE_CHECK)
+    arrivals.note_no_match(lesson, member)
+    arrivals.note_no_match(lesson, member)
+    mark = arrivals.arrive(lesson, member, minutes(1), Method.CODE, Wait.FACE_CHECK)
+    assert (mark.status, mark.wait, lesson.changes.count()) == (Status.WAITING, Wait.NO_MATCH, 2)
+    assert arrivals.recognise(lesson, member, minutes(2), Method.FACE).status == Status.PRESENT

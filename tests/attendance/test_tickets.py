@@ -6,10 +6,11 @@ from django.utils import timezone
 
 from faceapp.accounts.refusal import Refusal
 from faceapp.attendance import codes
+from faceapp.attendance.browser import COOKIE, name_of
 from faceapp.attendance.models import JoinRequest, Method, Status, Wait
 from faceapp.attendance.services import arrivals, joining, tickets
 from faceapp.attendance.services.lessons import close_lesson, open_lesson
-from tests.support.cast import make_lesson
+from tests.support.cast import make_course, make_lesson, make_member
 
 
 def later(**delay):
@@ -161,3 +162,46 @@ def test_a_code_that_waited_for_its_turn_is_judged_by_when_it_came(lesson, teach
     with later(minutes=1):
         assert tickets.scan(lesson.pk, code.token, "phone", came).scanned_at == came
         assert tickets.type_code(code.typed, student, "phone", came).scanned_at == came
+
+
+def test_staff_cannot_spend_a_ticket(lesson, other_teacher):
+    with pytest.raises(Refusal, match="for students"):
+        check_in(lesson, other_teacher)
+
+
+def test_a_ticket_is_no_good_once_its_lesson_is_cancelled(lesson, student):
+    scan(lesson)
+    lesson.course.lessons.update(cancelled=True)
+    with pytest.raises(Refusal, match="cancelled"):
+        tickets.spend("phone", student, has_face=False)
+
+
+def test_the_code_of_a_lesson_that_is_not_open_cannot_be_typed(course, student):
+    code = codes.current(make_lesson(course).pk, timezone.now())
+    with pytest.raises(Refusal, match="not the code"):
+        tickets.type_code(code.typed, student, "phone")
+
+
+def test_another_browsers_later_scan_does_not_get_in_the_way(lesson, teacher, student):
+    scan(lesson)
+    scan(open_lesson(make_lesson(lesson.course), teacher), "another phone")
+    assert tickets.spend("phone", student, has_face=False).lesson == lesson
+
+
+def test_a_spent_ticket_lends_no_time_to_the_next_account(lesson, student, classmate):
+    first = check_in(lesson, student)
+    with later(minutes=2):
+        assert check_in(lesson, classmate).arrived_at > first.arrived_at
+    assert student.tickets.count() == 1
+
+
+def test_a_mark_elsewhere_puts_nobody_on_this_lessons_roster(lesson, other_teacher, outsider):
+    elsewhere = open_lesson(make_lesson(make_course(other_teacher)), other_teacher)
+    make_member(elsewhere.course, outsider)
+    check_in(elsewhere, outsider)
+    assert isinstance(check_in(lesson, outsider), JoinRequest)
+
+
+def test_a_browser_cannot_choose_its_name(rf):
+    request = rf.get("/", headers={"Cookie": f"{COOKIE}=phone"})
+    assert name_of(request) != "phone"

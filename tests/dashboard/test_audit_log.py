@@ -41,6 +41,6 @@ def test_older_events_follow_without_a_gap(administrator):
 
 
 def test_details_are_told_in_words(administrator):
-    audit.record("consent.given", uses=["own_device", "identify"], again=False, course=None)
+    audit.record("consent.given", uses=["own_device", "identify"], again=False, course=None, students=[8])
     page = client_of(administrator).get(reverse("dashboard:audit")).text
-    assert "uses: own device, identify; again: no<" in page
+    assert "uses: own device, identify; again: no; students: #8<" in page

@@ -85,3 +85,14 @@ def test_only_an_administrator_sees_the_schools_figures(member, administrator, o
     attend(member, "PA")
     assert client_of(administrator).get("/").context["overall"].percent == 50
     assert "overall" not in client_of(other_teacher).get("/").context
+
+
+def test_a_students_home_shows_only_their_own_lessons_and_marks(lesson, member, classmate, outsider):
+    arrivals.arrive(lesson, member, timezone.now(), Method.CODE)
+    assert client_of(classmate).get("/").context["open_lessons"] == [(lesson, None)]
+    assert client_of(outsider).get("/").context["open_lessons"] == []
+
+
+def test_a_course_that_the_student_has_left_is_off_their_home(member, course):
+    course.members.update(left_on=course.today())
+    assert client_of(member.student).get("/").context["records"] == []

@@ -172,3 +172,17 @@ def test_a_restore_keeps_the_objections_made_since_the_backup(
         with django_capture_on_commit_callbacks(execute=True):
             erasure.repeat()
     assert Guardian.objects.get(objected_at__isnull=False).child == student
+
+
+def test_cancelling_a_request_leaves_those_of_others(student, classmate):
+    erasure.ask(student)
+    erasure.ask(classmate)
+    erasure.cancel(student)
+    assert Erasure.objects.get().person == classmate
+
+
+def test_two_administrators_cannot_erase_each_other(administrator):
+    colleague = make_user("Bea", role=administrator.role)
+    erasure.erase(colleague, administrator)
+    with pytest.raises(Refusal, match="needs an administrator"):
+        erasure.erase(administrator, colleague)

@@ -82,3 +82,8 @@ def test_downloads_are_limited(student):
     for _ in range(export.EXPORTS.tries):
         export.EXPORTS.take(student.pk)
     assert download(student, "json").status_code == 302
+
+
+def test_the_page_lists_no_use_of_anybody_elses_face(classmate, full_life):
+    assert FaceUse.objects.exists()
+    assert not client_of(classmate).get(reverse("privacy:my_data")).context["page"].object_list

@@ -201,3 +201,11 @@ def test_a_leaver_keeps_the_days_mark_but_no_default_absence(
     remove(member.course, Member.objects.all(), teacher)
     assert personal.record_of(member).standing.percent == percent
     assert list(Period(lesson.day, lesson.day).members(member.course)) == [member]
+
+
+def test_absences_left_are_not_told_before_anything_is_known_or_after_leaving(member, course):
+    assert personal.record_of(member).absences_left is None
+    attend(member, "PPPP")
+    assert personal.record_of(member).absences_left == 1
+    member.left_on = course.today()
+    assert personal.record_of(member).absences_left is None

@@ -225,6 +225,7 @@ class Migration(migrations.Migration):
                         blank=True,
                         choices=[
                             ("face_check", "Face check not finished"),
+                            ("no_match", "Face not recognised"),
                             ("name_picked", "Name picked at the kiosk"),
                             ("shared_browser", "Same browser as another student"),
                             ("course_rule", "Room code alone"),

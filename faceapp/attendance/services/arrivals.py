@@ -37,6 +37,17 @@ def recognise(lesson: Lesson, member: Member, at: datetime, method: Method, new_
     return mark
 
 
+@transaction.atomic(savepoint=False)
+def note_no_match(lesson: Lesson, member: Member) -> None:
+    """Tell the teacher that a face check was finished and did not match. The mark goes on waiting."""
+    batch = Batch(lock(lesson), None, str(Wait.NO_MATCH.label))
+    mark = batch.mark_of(member)
+    if mark.status == Status.WAITING and mark.wait != Wait.NO_MATCH:
+        mark.wait = Wait.NO_MATCH
+        batch.set(mark, mark.status, mark.method)
+    batch.save()
+
+
 def _with_arrival(batch: Batch, member: Member, at: datetime) -> Mark:
     """The earliest time stands, even when a slow sign-in or a request to join brings it in last."""
     mark = batch.mark_of(member)

@@ -58,7 +58,7 @@ def _context(lesson: Lesson) -> dict[str, Any]:
         "waiting": waiting,
         "waiting_ids": " ".join(str(row.member_id) for row in waiting),
         "latest": roll.latest_arrivals(lesson) if lesson.is_open else [],
-        "join_requests": list(lesson.join_requests.select_related("student").order_by("pk")),
+        "join_requests": roll.join_requests(lesson),
     }
 
 

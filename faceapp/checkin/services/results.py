@@ -29,6 +29,7 @@ def verify(claim: Claim) -> Marked | None:
         member = waiting.member
         verdict = recognition.verify(claim.permit, templates.fuse(claim.views.samples()), waiting.lesson)
         if not verdict.matched:
+            arrivals.note_no_match(waiting.lesson, member)
             return None
         mark = arrivals.recognise(waiting.lesson, member, waiting.arrived_at, Method.FACE, verdict.new_face)
     return Marked(mark.status, member.student.given_name)

@@ -8,6 +8,8 @@ from faceapp.audit.models import Event
 from faceapp.dashboard.forms import AuditSearch
 
 PAGE_SIZE = 50
+# The details that hold ids, which would otherwise read as counts.
+IDS = {"course", "lesson", "kiosk", "guardian", "other", "people", "students"}
 
 
 def audit_log(request: HttpRequest) -> HttpResponse:
@@ -29,16 +31,16 @@ def audit_log(request: HttpRequest) -> HttpResponse:
 
 
 def _details(event: Event) -> str:
-    told = {key: _in_words(value) for key, value in event.details.items()}
+    told = {key: _in_words(value, "#" if key in IDS else "") for key, value in event.details.items()}
     return "; ".join(f"{key}: {text}" for key, text in told.items() if text).replace("_", " ")
 
 
-def _in_words(value: object) -> str:
+def _in_words(value: object, sign: str) -> str:
     match value:
         case None:
             return ""
         case bool():
             return yesno(value)
         case list():
-            return truncatechars(", ".join(map(str, value)), 60)
-    return str(value)
+            return truncatechars(", ".join(_in_words(each, sign) for each in value), 60)
+    return f"{sign}{value}"

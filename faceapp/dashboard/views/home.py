@@ -54,7 +54,7 @@ def _studying(student: User) -> dict[str, Any]:
         "open_lessons": [(lesson, marks.get(lesson.pk)) for lesson in open_now],
         "next_lesson": coming.order_by("starts_at").first(),
         "state": state_of(student),
-        "records": [each for each in personal.records_of(student) if not each.member.course.archived_on],
+        "records": [each for each in personal.records_of(student) if each.is_current],
     }
 
 
