@@ -84,8 +84,8 @@ def test_the_demo_keeps_its_data_through_a_kill_and_opens_a_lesson_at_each_start
     assert second.process.wait(30) == 0
     wait_until_gone(children)
     assert '"level": "error"' not in second.log.read_text()
-    # The first lesson was closed with 12 absences, and the second has 18 arrivals.
-    assert count() == [32, 1, marks + 12 + 18]
+    # The first lesson was closed with 10 absences, and the second has 20 marks.
+    assert count() == [32, 1, marks + 10 + 20]
     assert [entry.name for entry in installation.data.iterdir()] == ["demo"]
 
 

@@ -8,7 +8,7 @@ from django.utils import timezone
 from tzlocal import get_localzone_name
 
 from faceapp.accounts.models import Role, School, User
-from faceapp.attendance.models import Mark, Method, Status
+from faceapp.attendance.models import Mark, Method, Status, Wait
 from faceapp.attendance.services import lessons
 from faceapp.attendance.services.ledger import Batch, status_on_arrival
 from faceapp.courses.models import Course, Lesson, Member, Slot
@@ -30,7 +30,14 @@ COURSES = {
 # The last ones miss enough to be at risk.
 CHANCES_OF_ABSENCE = [0.03] * 22 + [0.1] * 5 + [0.35] * 3
 LESSON_NOW = timedelta(hours=2)
-ALREADY_HERE = slice(2, 20)
+# The marks of the third student onwards.
+ALREADY_HERE = [
+    (Status.PRESENT, Method.CODE, ""),
+    (Status.EXCUSED, Method.TEACHER, ""),
+    (Status.WAITING, Method.CODE, Wait.FACE_CHECK),
+    (Status.WAITING, Method.NAME, Wait.NAME_PICKED),
+    *[(Status.PRESENT, Method.CODE, "")] * 16,
+]
 
 
 @transaction.atomic
@@ -76,8 +83,10 @@ def open_a_lesson(teacher: User) -> None:
     lesson = course.lessons.create(day=course.today(), starts_at=now, ends_at=now + LESSON_NOW, room="Hall A")
     lesson = lessons.open_lesson(lesson, by=teacher)
     batch = Batch(lesson, by=None)
-    for member in Member.objects.expected_at(lesson).order_by("pk")[ALREADY_HERE]:
-        batch.set(Mark(lesson=lesson, member=member, arrived_at=now), Status.PRESENT, Method.CODE)
+    members = Member.objects.expected_at(lesson).order_by("pk")[2:]
+    for member, (status, method, wait) in zip(members, ALREADY_HERE, strict=False):
+        arrived_at = None if status == Status.EXCUSED else now
+        batch.set(Mark(lesson=lesson, member=member, arrived_at=arrived_at, wait=wait), status, method)
     batch.save()
 
 
