@@ -177,10 +177,10 @@ def test_undoing_an_undo_brings_the_marks_back(lesson, teacher, member):
 
 
 def test_only_its_author_undoes_an_action_and_only_at_its_lesson(lesson, teacher, other_teacher, member):
-    batch = marking.mark(lesson, member, Status.PRESENT, teacher)
-    assert not marking.undo(lesson, batch.id, other_teacher).marks
     other = make_lesson(lesson.course, timedelta(days=-1))
     marking.mark(other, member, Status.LATE, teacher)
+    batch = marking.mark(lesson, member, Status.PRESENT, teacher)
+    assert not marking.undo(lesson, batch.id, other_teacher).marks
     assert not marking.undo(other, batch.id, teacher).marks
 
 

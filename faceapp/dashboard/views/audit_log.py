@@ -40,7 +40,7 @@ def _in_words(value: object, sign: str) -> str:
         case None:
             return ""
         case bool():
-            return yesno(value)
+            return str(yesno(value))
         case list():
             return truncatechars(", ".join(_in_words(each, sign) for each in value), 60)
     return f"{sign}{value}"

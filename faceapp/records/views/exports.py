@@ -48,12 +48,19 @@ def _export(request: HttpRequest, user: User, course: Course | None) -> HttpResp
     if not form.is_valid():
         return render(request, "records/export.html", {"course": course, "form": form})
     period, content, kind = form.period, form.cleaned_data["content"], form.cleaned_data["format"]
-    days = {end: str(day) for end in ("first", "last") if (day := form.cleaned_data[end])}
-    course_id = course.pk if course else None
-    audit.record("register.exported", actor=user, course=course_id, content=content, format=kind, **days)
+    first, last = (str(day) if (day := form.cleaned_data[end]) else None for end in ("first", "last"))
+    audit.record(
+        "register.exported",
+        actor=user,
+        course=course.pk if course else None,
+        content=content,
+        format=kind,
+        first=first,
+        last=last,
+    )
     rows = _rows(course, content, period)
     title = _("marks") if content == "marks" else _("attendance")
-    name = " ".join([course.name[:60] if course else "", title, *days.values()])
+    name = " ".join(filter(None, [course.name[:60] if course else None, title, first, last]))
     return _download(formats.as_xlsx(rows) if kind == "xlsx" else formats.as_csv(rows), name, kind)
 
 
