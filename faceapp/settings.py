@@ -66,7 +66,6 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
-    "django_htmx.middleware.HtmxMiddleware",
     "faceapp.accounts.refusal.RefusalMiddleware",
     "faceapp.accounts.middleware.school_time",
     "allauth.account.middleware.AccountMiddleware",
