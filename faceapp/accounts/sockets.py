@@ -2,9 +2,12 @@
 
 import logging
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 from asgiref.sync import async_to_sync
+from channels.consumer import get_handler_name
+from channels.generic.websocket import AsyncWebsocketConsumer
 from channels.layers import get_channel_layer
 from django.contrib.auth import HASH_SESSION_KEY, SESSION_KEY
 from django.db import transaction
@@ -15,6 +18,19 @@ from faceapp.accounts.models import User
 from faceapp.accounts.sessions import SessionStore
 
 logger = logging.getLogger(__name__)
+
+
+class Socket(AsyncWebsocketConsumer):
+    """The base of the site's consumers."""
+
+    async def __call__(self, *args: Any, **kwargs: Any) -> None:
+        # Without the broker the socket just ends, and its page connects again or says so.
+        with suppress(RedisError, OSError):
+            await super().__call__(*args, **kwargs)
+
+    async def dispatch(self, message: dict[str, Any]) -> None:
+        # Channels' own waits for the database's thread before every message.
+        await getattr(self, get_handler_name(message))(message)
 
 
 def signed_in_user(scope: Mapping[str, Any]) -> User | None:

@@ -3,11 +3,8 @@ from collections import Counter
 from contextlib import suppress
 from typing import Any, ClassVar
 
-from channels.consumer import get_handler_name
 from channels.db import database_sync_to_async
-from channels.generic.websocket import AsyncWebsocketConsumer
 from django.http import Http404
-from redis import RedisError
 
 from faceapp.accounts import sockets
 from faceapp.attendance import live
@@ -18,7 +15,7 @@ SOCKETS_AN_ACCOUNT = 12
 RECHECK_SECONDS = 5
 
 
-class LessonConsumer(AsyncWebsocketConsumer):
+class LessonConsumer(sockets.Socket):
     """Tells a teacher's page that its lesson changed. It carries no data, and takes none."""
 
     sockets_open: ClassVar[Counter[int]] = Counter()
@@ -27,16 +24,10 @@ class LessonConsumer(AsyncWebsocketConsumer):
 
     async def __call__(self, *args: Any, **kwargs: Any) -> None:
         try:
-            # Without the broker the socket just ends: the page polls, and connects again.
-            with suppress(RedisError, OSError):
-                await super().__call__(*args, **kwargs)
+            await super().__call__(*args, **kwargs)
         finally:
             if self.teacher_id:
                 self.sockets_open[self.teacher_id] -= 1
-
-    async def dispatch(self, message: dict[str, Any]) -> None:
-        """Channels' own waits for the database's thread before each message, and each arrival sends one."""
-        await getattr(self, get_handler_name(message))(message)
 
     async def connect(self) -> None:
         self.lesson_id = self.scope["url_route"]["kwargs"]["lesson_id"]

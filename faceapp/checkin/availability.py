@@ -23,13 +23,13 @@ class Problem(TextChoices):
         "broker_saves",
         _('The broker saves to disk, where camera frames must never go. Set save "" and appendonly no.'),
     )
-    NO_PACK = "no_pack", _("The pack in ADSUM_PACK cannot be used. Run `adsum models` to see why.")
+    NO_PACK = "no_pack", _("The pack in ADSUM_PACK cannot be used. Run “adsum models” to see why.")
     NO_WEIGHTS = (
         "no_weights",
-        _("The face models are missing. Run `adsum models`, or set ADSUM_MODELS_DIR to a folder with them."),
+        _("The face models are missing. Run “adsum models”, or set ADSUM_MODELS_DIR to a folder with them."),
     )
     OTHER_PACK = "other_pack", _("The workers use another pack. Give every process the same ADSUM_PACK.")
-    NO_WORKERS = "no_workers", _("No worker is running. Start one with `adsum worker`.")
+    NO_WORKERS = "no_workers", _("No worker is running. Start one with “adsum worker”.")
 
 
 @dataclass(frozen=True)

@@ -57,14 +57,14 @@ def test_a_code_that_waited_for_its_turn_keeps_its_time(entrance, student, lesso
     else:
         request = phone.get(reverse("checkin:scan", args=[lesson.pk, code.token]))
 
-    async def wait_two_minutes():
+    async def wait_ten_minutes():
         both = asyncio.gather(entrance.admit("/s/", gate.wait), request)
         await asyncio.sleep(0.1)
-        time_machine.move_to(came + timedelta(minutes=2))
+        time_machine.move_to(came + timedelta(minutes=10))
         gate.set()
         await both
 
-    asyncio.run(wait_two_minutes())
+    asyncio.run(wait_ten_minutes())
     assert lesson.marks.get().arrived_at - came < timedelta(minutes=1)
 
 

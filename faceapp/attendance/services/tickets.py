@@ -51,18 +51,20 @@ def _open_at(at: datetime) -> QuerySet[Lesson]:
     return Lesson.objects.filter(still_open, closes_at__gt=at, cancelled=False)
 
 
-def unspent(browser: str) -> QuerySet[Ticket]:
-    return Ticket.objects.filter(browser=browser, spent_by=None, scanned_at__gt=timezone.now() - LIFETIME)
+def unspent(browser: str, now: datetime | None = None) -> QuerySet[Ticket]:
+    oldest = (now or timezone.now()) - LIFETIME
+    return Ticket.objects.filter(browser=browser, spent_by=None, scanned_at__gt=oldest)
 
 
 @transaction.atomic
-def spend(browser: str, student: User, has_face: bool) -> Mark | JoinRequest:
+def spend(browser: str, student: User, has_face: bool, now: datetime | None = None) -> Mark | JoinRequest:
     """Turn this browser's latest ticket into the student's arrival, at the time of its first scan."""
-    latest = unspent(browser).order_by("-scanned_at").values("lesson")[:1]
+    now = now or timezone.now()
+    latest = unspent(browser, now).order_by("-scanned_at").values("lesson")[:1]
     lesson = locking().filter(pk=latest).first()
     # Read under the lock, so that one account spends them.
     tickets = list(Ticket.objects.filter(browser=browser, lesson=lesson)) if lesson else []
-    oldest = timezone.now() - LIFETIME
+    oldest = now - LIFETIME
     scans = {
         each.pk: each.scanned_at for each in tickets if not each.spent_by_id and each.scanned_at > oldest
     }

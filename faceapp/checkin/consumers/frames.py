@@ -9,14 +9,13 @@ from contextlib import suppress
 from time import monotonic
 from typing import Any, ClassVar, TypeVar
 
-from channels.consumer import get_handler_name
 from channels.db import database_sync_to_async
 from channels.exceptions import StopConsumer
-from channels.generic.websocket import AsyncWebsocketConsumer
 from django.db import Error as DatabaseError
 from msgspec import json
 from redis import RedisError
 
+from faceapp.accounts.sockets import Socket
 from faceapp.checkin import messages
 from faceapp.checkin.jobs import Fault
 from faceapp.checkin.messages import Ask, Ending, Wait
@@ -45,7 +44,7 @@ async def in_database(query: Callable[[], Result]) -> Result:
     return result
 
 
-class FrameSocket(AsyncWebsocketConsumer, ABC):
+class FrameSocket(Socket, ABC):
     _talking: ClassVar[set["FrameSocket"]] = set()
 
     def __init__(self) -> None:
@@ -90,15 +89,6 @@ class FrameSocket(AsyncWebsocketConsumer, ABC):
         """End every conversation of this process, at no cost to anybody's tries."""
         for socket in cls._talking:
             socket.interrupt(Fault(why))
-
-    async def dispatch(self, message: dict[str, Any]) -> None:
-        # Channels' own visits the database's thread for every message.
-        await getattr(self, get_handler_name(message))(message)
-
-    async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
-        # Channels subscribes to the broker before anything else. Without one, the socket just ends.
-        with suppress(RedisError):
-            await super().__call__(scope, receive, send)
 
     async def websocket_connect(self, message: Any) -> None:
         with suppress(*OUR_FAULTS):

@@ -80,7 +80,7 @@ def ticket(request: HttpRequest) -> HttpResponse:
 
 def _spend(request: HttpRequest, name: str, student: User, has_face: bool) -> HttpResponse:
     try:
-        arrived = tickets.spend(name, student, has_face)
+        arrived = tickets.spend(name, student, has_face, turnstile.reached_at())
     except Refusal as refusal:
         # Going back or reloading brings a spent ticket here again.
         last = access.last_ticket(name, student)
