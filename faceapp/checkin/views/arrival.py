@@ -18,6 +18,7 @@ from faceapp.checkin import access, availability, turnstile
 from faceapp.checkin.forms import RoomCodeForm
 from faceapp.checkin.services import face_checks
 from faceapp.checkin.views import capture
+from faceapp.courses.forms.parts import refusal_shown_on
 from faceapp.faces.models import Use
 from faceapp.faces.services import permits
 from faceapp.faces.state import state_of
@@ -31,11 +32,8 @@ def code(request: HttpRequest) -> HttpResponse:
     form = RoomCodeForm(request.POST or None)
     if form.is_valid():
         name = browser.name_of(request)
-        try:
+        with refusal_shown_on(form, "code"):
             tickets.type_code(form.cleaned_data["code"], student, name, turnstile.reached_at())
-        except Refusal as refusal:
-            form.add_error("code", str(refusal))
-        else:
             return _with_a_ticket(request, name, student)
     return render(request, "checkin/code.html", {"form": form})
 

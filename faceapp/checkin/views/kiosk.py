@@ -11,12 +11,12 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_GET, require_http_methods
 
-from faceapp.accounts.refusal import Refusal
 from faceapp.attendance import browser
 from faceapp.checkin import access
 from faceapp.checkin.forms import PairingForm
 from faceapp.checkin.services import kiosks
 from faceapp.checkin.views import capture
+from faceapp.courses.forms.parts import refusal_shown_on
 from faceapp.courses.models import Member
 from faceapp.faces.models import Policy
 
@@ -27,11 +27,8 @@ def pair(request: HttpRequest) -> HttpResponse:
     form = PairingForm(request.POST or None)
     name = browser.name_of(request)
     if form.is_valid():
-        try:
+        with refusal_shown_on(form, "code"):
             secret = kiosks.pair(form.cleaned_data["code"], name)
-        except Refusal as refusal:
-            form.add_error("code", str(refusal))
-        else:
             # The device is about to be left in a classroom.
             logout(request)
             return _remembering(secret, redirect("checkin:kiosk"))
