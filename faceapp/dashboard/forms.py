@@ -1,3 +1,4 @@
+import re
 from datetime import date, datetime, time, timedelta
 
 from django import forms
@@ -25,8 +26,7 @@ class AuditSearch(forms.Form):
         if wanted["person"]:
             ids = list(User.objects.search(wanted["person"]).values_list("pk", flat=True)[:PEOPLE_MATCHED])
             events = events.filter(Q(actor_id__in=ids) | Q(subject_id__in=ids))
-        if wanted["action"]:
-            events = events.filter(action__contains=wanted["action"].lower())
+        events = events.filter(*(Q(action__contains=word) for word in words_of(wanted["action"])))
         if wanted["since"]:
             events = events.filter(at__gte=_midnight(wanted["since"]))
         if wanted["until"] and wanted["until"] < date.max:
@@ -34,6 +34,10 @@ class AuditSearch(forms.Form):
         if wanted["older_than"]:
             events = events.filter(pk__lt=wanted["older_than"])
         return events
+
+
+def words_of(action: str) -> list[str]:
+    return re.sub(r"[._]", " ", action.lower()).split()
 
 
 def _midnight(day: date) -> datetime:

@@ -164,3 +164,13 @@ def test_a_teacher_finds_and_marks_a_guest_from_another_group(course, teacher, m
     lessons.close_lesson(lab, teacher)
     assert [(row.name, row.status) for row in roll.rows(lab)] == [("Sana Iqbal", "present")]
     assert course.members.get(pk=member.pk).group == own
+
+
+def test_the_list_of_lessons_counts_who_came_once_a_lesson_is_closed(lesson, teacher, member, classmate):
+    def listed():
+        return client_of(teacher).get(reverse("courses:lessons", args=[lesson.course_id])).text
+
+    marking.mark(lesson, member, Status.LATE, teacher)
+    assert " here<" not in listed()
+    lessons.close_lesson(lesson, teacher)
+    assert ">1 of 2 here<" in listed()

@@ -19,6 +19,7 @@ def search(administrator, **terms):
         ({"person": "iqbal"}, ["mark.set", "consent.given"]),
         ({"person": "tomas"}, ["mark.set"]),
         ({"action": "Consent"}, ["consent.given"]),
+        ({"action": "Consent given"}, ["consent.given"]),
         ({"until": "2020-01-01"}, ["export.made"]),
         ({"since": "2020-01-01", "until": "9999-12-31"}, ["mark.set", "consent.given"]),
         ({"since": "soon"}, []),
@@ -44,3 +45,4 @@ def test_details_are_told_in_words(administrator):
     audit.record("consent.given", uses=["own_device", "identify"], again=False, course=None, students=[8])
     page = client_of(administrator).get(reverse("dashboard:audit")).text
     assert "uses: own device, identify; again: no; students: #8<" in page
+    assert ">Consent given<" in page

@@ -5,7 +5,7 @@ from django.template.defaultfilters import truncatechars, yesno
 from faceapp.accounts.access import administrator
 from faceapp.accounts.models import User
 from faceapp.audit.models import Event
-from faceapp.dashboard.forms import AuditSearch
+from faceapp.dashboard.forms import AuditSearch, words_of
 
 PAGE_SIZE = 50
 # The details that hold ids, which would otherwise read as counts.
@@ -22,7 +22,13 @@ def audit_log(request: HttpRequest) -> HttpResponse:
     context = {
         "form": form,
         "rows": [
-            (event, people.get(event.actor_id), people.get(event.subject_id), _details(event))
+            (
+                event,
+                " ".join(words_of(event.action)),
+                people.get(event.actor_id),
+                people.get(event.subject_id),
+                _details(event),
+            )
             for event in shown
         ],
         "older_than": shown[-1].pk if len(events) > PAGE_SIZE else None,
