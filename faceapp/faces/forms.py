@@ -44,7 +44,7 @@ class PolicyForm(forms.ModelForm[Policy]):
     material = forms.BooleanField(
         label=_("Ask everyone to agree again"),
         help_text=_(
-            "Tick this for a change that could alter somebody's choice. Face use pauses for each student "
+            "Tick this for a change that could alter somebody’s choice. Face use pauses for each student "
             "until they agree. Another name for who is responsible, or a longer period, needs it."
         ),
         required=False,
@@ -58,8 +58,8 @@ class PolicyForm(forms.ModelForm[Policy]):
         model = Policy
         fields = ["controller", "contact", "retention_days", "unused_days", "class_photos", "addition"]
         help_texts = {
-            "controller": _("The data controller: usually the school's legal name."),
-            "contact": _("An e-mail or postal address, such as your data protection officer's."),
+            "controller": _("The data controller: usually the school’s legal name."),
+            "contact": _("An e-mail or postal address, such as your data protection officer’s."),
             "retention_days": _("Counted from the day a student agrees. At most three years."),
             "addition": _(
                 "Optional: your supervisory authority, say, or the address of your privacy policy."

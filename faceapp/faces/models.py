@@ -90,8 +90,8 @@ class Guardian(models.Model):
     """Somebody who answers for a minor. They have links and no account."""
 
     child = models.ForeignKey(User, models.CASCADE, related_name="guardians")
-    name = models.CharField(_("guardian's name"), max_length=200, blank=True)
-    email = models.EmailField(_("guardian's e-mail address"), blank=True)
+    name = models.CharField(_("guardian’s name"), max_length=200, blank=True)
+    email = models.EmailField(_("guardian’s e-mail address"), blank=True)
     # An objection stands until this guardian takes it back, whatever anybody else agrees to.
     objected_at = models.DateTimeField(null=True)
 
@@ -121,7 +121,7 @@ class Ending(models.TextChoices):
     WITHDRAWN = "withdrawn", _("Withdrawn")
     REPLACED = "replaced", _("Replaced by a later choice")
     OBJECTED = "objected", _("A guardian objected")
-    LINK_CANCELLED = "link_cancelled", _("The school took back the guardian's link")
+    LINK_CANCELLED = "link_cancelled", _("The school took back the guardian’s link")
     RESET = "reset", _("An administrator reset the sign-in")
     EXPIRED = "expired", _("The retention period ended")
     UNUSED = "unused", _("Not used for a long time")

@@ -23,7 +23,7 @@ def text(policy: Policy) -> str:
         ),
         _(
             "What is kept\n"
-            "The school's server turns the camera's pictures into numbers that describe your face, called a "
+            "The school’s server turns the camera’s pictures into numbers that describe your face, called a "
             "template. It keeps the template and a list of the times it was used. It keeps no picture, and "
             "nothing is shared or sold. A failed check never marks you absent: your teacher decides."
         ),

@@ -15,7 +15,7 @@ class RetentionForm(forms.ModelForm[Retention]):
         fields = ["marks_months", "excuses_months", "audit_months"]
         help_texts = {
             "marks_months": _("From the end of a course. Its history of changes and its requests go too."),
-            "excuses_months": _("Students' answered requests, and the reasons that teachers wrote."),
+            "excuses_months": _("Students’ answered requests, and the reasons that teachers wrote."),
             "audit_months": _("The records of ended consents go with it."),
         }
 

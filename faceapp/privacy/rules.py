@@ -43,7 +43,7 @@ IMPERSONAL = {
 }
 
 _LESSON = {"course": "lesson__course__name", "lesson": "lesson__starts_at"}
-_REGISTER = _("Their places on rosters, the marks and their history, as the school's record.")
+_REGISTER = _("Their places on rosters, the marks and their history, as the school’s record.")
 
 
 def _sessions(person: User) -> Q:
@@ -71,7 +71,7 @@ ACCOUNT = [
          columns("created")),
     Rule("providers", _("Sign-in providers"), SocialAccount, "user", delete,
          columns("provider", "uid", "last_login", details="extra_data")),
-    Rule("provider_tokens", _("Providers' tokens"), SocialToken, "account__user", delete,
+    Rule("provider_tokens", _("Providers’ tokens"), SocialToken, "account__user", delete,
          columns("expires_at")),
     Rule("second_factors", _("Second factors"), Authenticator, "user", delete,
          columns("type", "created_at", "last_used_at")),
@@ -99,7 +99,7 @@ FACE = [
     Rule("face_uses", _("Each use of your face"), FaceUse, "person", delete,
          columns("at", "purpose", "matched", **_LESSON)),
     Rule("guardians", _("Guardians"), Guardian, "child", delete, columns("name", "email", "objected_at")),
-    Rule("guardian_links", _("Guardians' links"), GuardianLink, "guardian__child", delete,
+    Rule("guardian_links", _("Guardians’ links"), GuardianLink, "guardian__child", delete,
          columns("issued_at", "agree_until", guardian="guardian__name")),
 ]
 

@@ -45,7 +45,7 @@ class AppealForm(forms.Form):
     message = forms.CharField(
         label=_("Message to your teacher"),
         help_text=_(
-            "Optional. Your teachers and the school's administrators can read it. Leave out medical details."
+            "Optional. Your teachers and the school’s administrators can read it. Leave out medical details."
         ),
         max_length=500,
         required=False,

@@ -53,7 +53,7 @@ class PersonForm(DetailsForm):
     class Meta(DetailsForm.Meta):
         fields = [*DetailsForm.Meta.fields, "student_id", "role", "is_adult", "is_active"]
         help_texts = {
-            "is_adult": _("A minor needs a guardian's agreement to use face check-in."),
+            "is_adult": _("A minor needs a guardian’s agreement to use face check-in."),
             "is_active": _("Untick to sign them out and keep them out. Their record stays."),
         }
 

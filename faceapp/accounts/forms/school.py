@@ -19,6 +19,6 @@ class SchoolForm(forms.ModelForm[School]):
         help_texts = {
             "everyone_is_adult": _(
                 "Otherwise a student counts as a minor until you mark them as an adult, "
-                "and needs a guardian's agreement to use face check-in."
+                "and needs a guardian’s agreement to use face check-in."
             )
         }

@@ -35,7 +35,7 @@ def _why_not_open(lesson: Lesson) -> str | None:
         return _("Check-in can open one hour before the lesson at the earliest.")
     # Whoever is in the room today would be marked present on that day.
     if timezone.localdate(lesson.ends_at, lesson.course.zone) < lesson.course.today():
-        return _("This lesson's day is over, so check-in cannot open. Mark it by hand.")
+        return _("This lesson’s day is over, so check-in cannot open. Mark it by hand.")
     return None
 
 

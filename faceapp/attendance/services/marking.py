@@ -27,7 +27,7 @@ def mark(lesson: Lesson, member: Member, status: Status, by: User, reason: str =
     """Set one student's status. No check-in changes it afterwards."""
     batch = Batch(lock(lesson), by, reason)
     if not markable(batch.lesson).filter(pk=member.pk).exists():
-        raise Refusal(_("%(name)s is not on this lesson's roster.") % {"name": member})
+        raise Refusal(_("%(name)s is not on this lesson’s roster.") % {"name": member})
     batch.set(batch.mark_of(member), status, Method.TEACHER)
     return _save(batch, by, "mark.set", subject=member.student)
 

@@ -49,7 +49,7 @@ def why_left_out(table: Table, row: Row, cells: dict[Kind, str]) -> str:
         return _("Left out as not a student")
     if role and not STUDENT_ROLE.search(role):
         raise BadValue(
-            _("is “%(role)s” a student's role? If all here are students, leave that column out.")
+            _("is “%(role)s” a student’s role? If all here are students, leave that column out.")
             % {"role": cells[Kind.ROLE][:60]}
         )
     if GONE.fullmatch(status):

@@ -119,7 +119,7 @@ class People:
 
     def _check(self, entry: Entry, row: Row, full: str) -> None:
         if self._garbled and self._garbled.search(entry.name):
-            raise BadValue(_("“%(name)s” looks garbled. Choose the file's encoding.") % {"name": entry.name})
+            raise BadValue(_("“%(name)s” looks garbled. Choose the file’s encoding.") % {"name": entry.name})
         if not entry.name and not entry.email and (not entry.student_id or self._table.holding(*NAMES)):
             raise BadValue(_("there is no name and no e-mail address."))
         if entry.is_name_only and self._has_keys:

@@ -42,7 +42,7 @@ def read(data: bytes, encoding: str = "", sheet: str = "", kinds: Sequence[Kind]
     candidates = [sheet] if sheet else _likely_sheets(tables)
     if len(candidates) > 1:
         names = ", ".join(f"“{name}”" for name in candidates)
-        reading.questions = [_("Which sheet is this course's list: %(names)s?") % {"names": names}]
+        reading.questions = [_("Which sheet is this course’s list: %(names)s?") % {"names": names}]
         return reading
 
     reading.sheet = candidates[0]

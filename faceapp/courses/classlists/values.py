@@ -39,7 +39,7 @@ def text(cell: str, longest: int = 150) -> str:
             _("“%(start)s…” is over %(limit)s characters long.") % {"start": value[:20], "limit": longest}
         )
     if FORMULA_ERROR.fullmatch(value):
-        raise BadValue(_("%(value)s is a spreadsheet's error.") % {"value": value})
+        raise BadValue(_("%(value)s is a spreadsheet’s error.") % {"value": value})
     if CONTROL.search(value):
         raise BadValue(_("a cell holds a control character."))
     return "" if value in NOTHING else value

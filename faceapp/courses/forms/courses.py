@@ -42,7 +42,7 @@ class CourseForm(NewCourseForm):
             "late_after_minutes": _("From the start, or from when you open the lesson if that is later."),
             "late_percent": _("100 makes it as good as being on time."),
             "required_percent": _("A student below this is shown as at risk, and warned."),
-            "free_absences": _("This many do not lower a student's rate."),
+            "free_absences": _("This many do not lower a student’s rate."),
             "warn_after_absences": _("0 turns this warning off."),
             "code_alone_waits": _(
                 "Otherwise the room code is enough for a student who has enrolled no face."

@@ -37,7 +37,7 @@ class ImportForm(forms.Form):
     file = forms.FileField(
         label=_("Class list"),
         help_text=_(
-            "CSV, TSV, XLSX, XLS or ODS, up to 10 MB. An export from your school's system works as it is."
+            "CSV, TSV, XLSX, XLS or ODS, up to 10 MB. An export from your school’s system works as it is."
         ),
         required=False,
         allow_empty_file=True,

@@ -19,8 +19,8 @@ class SlotForm(forms.ModelForm[Slot]):
             "last_day": DayField,
         }
         help_texts = {
-            "first_day": _("Empty for the term's start."),
-            "last_day": _("Empty for the term's end."),
+            "first_day": _("Empty for the term’s start."),
+            "last_day": _("Empty for the term’s end."),
         }
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:

@@ -87,10 +87,10 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("name", models.CharField(blank=True, max_length=200, verbose_name="guardian's name")),
+                ("name", models.CharField(blank=True, max_length=200, verbose_name="guardian’s name")),
                 (
                     "email",
-                    models.EmailField(blank=True, max_length=254, verbose_name="guardian's e-mail address"),
+                    models.EmailField(blank=True, max_length=254, verbose_name="guardian’s e-mail address"),
                 ),
                 ("objected_at", models.DateTimeField(null=True)),
                 (
@@ -275,7 +275,7 @@ class Migration(migrations.Migration):
                             ("withdrawn", "Withdrawn"),
                             ("replaced", "Replaced by a later choice"),
                             ("objected", "A guardian objected"),
-                            ("link_cancelled", "The school took back the guardian's link"),
+                            ("link_cancelled", "The school took back the guardian’s link"),
                             ("reset", "An administrator reset the sign-in"),
                             ("expired", "The retention period ended"),
                             ("unused", "Not used for a long time"),

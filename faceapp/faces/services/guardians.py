@@ -67,9 +67,9 @@ def issue(guardians: Sequence[Guardian], by: User) -> list[Letter]:
 
 def mail(guardian: Guardian, by: User) -> None:
     if not guardian.email:
-        raise Refusal(_("Give the guardian's e-mail address, or print a letter."))
+        raise Refusal(_("Give the guardian’s e-mail address, or print a letter."))
     if guardian.email.lower() in (guardian.child.email.lower(), by.email.lower()):
-        raise Refusal(_("The link must go to the guardian's own address, not to the student's or to yours."))
+        raise Refusal(_("The link must go to the guardian’s own address, not to the student’s or to yours."))
     if not settings.MAIL_CONFIGURED:
         raise Refusal(_("This site cannot send e-mail. Print a letter instead."))
     if not MAILS.take(by.pk):

@@ -21,7 +21,7 @@ def answer(request: HttpRequest, token: str) -> HttpResponse:
     guardian, answered = link.guardian, request.POST.get("answer")
     if answered in ("yes", "take_back") and request.user.is_authenticated:
         raise Refusal(
-            _("Only the guardian can agree, and not from a student's or staff account. Sign out first.")
+            _("Only the guardian can agree, and not from a student’s or staff account. Sign out first.")
         )
     form = None
     if policy.enabled and policy.notice and (link.can_agree or answered == "yes"):

@@ -50,5 +50,5 @@ def ask_for_erasure(request: HttpRequest) -> HttpResponse:
         messages.success(request, _("Your request is cancelled."))
     else:
         erasure.ask(person)
-        messages.success(request, _("Your request has gone to the school's administrators."))
+        messages.success(request, _("Your request has gone to the school’s administrators."))
     return redirect("privacy:my_data")

@@ -80,6 +80,6 @@ def answer(request: HttpRequest, appeal_id: int) -> HttpResponse:
         raise Refusal(_("Accept or decline, with a reply of 300 characters at most."))
     accept = form.cleaned_data["answer"] == "accept"
     appeals.answer(appeal, accept, user, form.cleaned_data["reply"])
-    told = _("You accepted %(name)s's request.") if accept else _("You declined %(name)s's request.")
+    told = _("You accepted %(name)s’s request.") if accept else _("You declined %(name)s’s request.")
     messages.success(request, told % {"name": appeal.member})
     return redirect("records:appeals", appeal.member.course_id)
