@@ -102,7 +102,7 @@ def test_undo_does_not_lose_a_check_in_that_the_mark_hid(lesson, teacher, member
 
 
 def test_only_the_lessons_members_can_be_marked(lesson, teacher, outsider):
-    with pytest.raises(Refusal, match="not on this lesson's roster"):
+    with pytest.raises(Refusal, match="not on this lesson’s roster"):
         marking.mark(lesson, make_member(make_course(teacher), outsider), Status.PRESENT, teacher)
 
 

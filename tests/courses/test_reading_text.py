@@ -290,7 +290,7 @@ def test_an_answer_settles_the_question():
         ("004217,,Anouk,Dijk", "004217 is also on line 2"),
         ("1,zoe@example.edu,Anouk,Dijk", "zoe@example.edu is also on line 2"),
         ("2.02401E+11,,Anouk,Dijk", "shortened the student number"),
-        ("#N/A,,Anouk,Dijk", "spreadsheet's error"),
+        ("#N/A,,Anouk,Dijk", "spreadsheet’s error"),
         ("1,,Anouk,Dijk, van", "more cells than there are headings"),
         ("1,,,a@example.edu", "out of step"),
         ("1,,,", "no name"),

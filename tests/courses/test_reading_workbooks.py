@@ -71,7 +71,7 @@ def test_sheets_of_notes_and_hidden_sheets_are_passed_over():
 
 def test_several_lists_are_asked_about():
     data = workbook({"7A": [HEADER, [1001, "A", "B"]], "7B": [HEADER, [1002, "C", "D"]]})
-    assert read(data).questions == ["Which sheet is this course's list: “7A”, “7B”?"]
+    assert read(data).questions == ["Which sheet is this course’s list: “7A”, “7B”?"]
     assert numbers(read(data, sheet="7B")) == ["1002"]
 
 
