@@ -183,9 +183,8 @@ def test_a_stuck_worker_costs_seconds_and_no_try(
     wait_until(lambda: not broker.keys("job:*"), seconds=work.OBSERVE.seconds)
 
 
-def test_the_back_of_a_long_queue_hears_of_dead_workers_with_the_front(
-    site, check_in, classmate, worker, broker, fill_the_line
-):
+@pytest.fixture
+def back_of_a_long_queue(site, check_in, classmate, broker, fill_the_line):
     fill_the_line()
     with check_in() as front:
         hear(front)
@@ -194,12 +193,25 @@ def test_the_back_of_a_long_queue_hears_of_dead_workers_with_the_front(
         )
         with capture.socket(site.url, "/ws/enrol/", cookie_of(classmate)) as back:
             assert hear(back)["position"] == hear(back)["position"] > 900
-            worker.process.send_signal(signal.SIGSTOP)
-            try:
-                broker.delete(availability.HEARTBEATS)
-                assert hear(back)["outcome"] == "retry"
-            finally:
-                worker.process.send_signal(signal.SIGCONT)
+            yield back
+
+
+def test_the_back_of_a_long_queue_hears_of_dead_workers_with_the_front(back_of_a_long_queue, worker, broker):
+    worker.process.send_signal(signal.SIGSTOP)
+    try:
+        broker.delete(availability.HEARTBEATS)
+        assert hear(back_of_a_long_queue)["outcome"] == "retry"
+    finally:
+        worker.process.send_signal(signal.SIGCONT)
+
+
+def test_the_back_of_a_long_queue_hears_of_a_dead_broker_with_the_front(back_of_a_long_queue, valkey_server):
+    valkey_server.kill()
+    try:
+        assert hear(back_of_a_long_queue)["reason"] == "fault"
+    finally:
+        valkey_server.start()
+        valkey_server.wait_until_ready()
 
 
 def test_a_planned_restart_costs_no_try(site, mark, phone, actor):
