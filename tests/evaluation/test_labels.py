@@ -44,6 +44,8 @@ def test_groups_are_read_as_spreadsheets_save_them(file, encoding, top, separato
 def test_a_box_may_have_decimal_commas(file, tmp_path):
     boxes = read_boxes(file("file;x;y;width;height\n1.jpg;1,5;2;30;40"))
     assert boxes == {tmp_path / "1.jpg": [(1.5, 2, 30, 40)]}
+    boxes = read_boxes(file(BOXES + "1.jpg,1.234,212.125,30,40"))
+    assert boxes == {tmp_path / "1.jpg": [(1.234, 212.125, 30, 40)]}
 
 
 @pytest.mark.parametrize(
@@ -61,6 +63,7 @@ def test_a_box_may_have_decimal_commas(file, tmp_path):
         (read_groups, "person,year\n,1\n", "line 2: the person is missing"),
         (read_boxes, BOXES + "1.jpg,1,2,3\n", "line 2: could not convert"),
         (read_boxes, BOXES + '1.jpg,"1,234",2,3,4\n', "line 2: write plain numbers"),
+        (read_boxes, BOXES + "1.jpg,1.234,2,3,4\n", "line 2: write plain numbers"),
         (read_boxes, BOXES + "1.jpg,nan,2,3,4\n", "line 2: write plain numbers"),
     ],
 )

@@ -60,11 +60,16 @@ def read_boxes(file: Path) -> dict[Path, list[Box]]:
             box = Box(*(float(row[field].replace(",", ".")) for field in Box._fields))
         except ValueError as error:
             raise CommandError(f"{file}, line {number}: {error}.") from error
-        # Whether 1,234 is a thousand or about one cannot be told.
-        if any(re.search(r",\d{3}", row[field]) for field in Box._fields) or not math.isfinite(sum(box)):
+        if _may_be_thousands([row[field] for field in Box._fields]) or not math.isfinite(sum(box)):
             raise CommandError(f"{file}, line {number}: write plain numbers, such as 1234 or 12.5.")
         boxes.setdefault(file.parent / row["file"], []).append(box)
     return boxes
+
+
+def _may_be_thousands(numbers: list[str]) -> bool:
+    """1,234 and 1.234 may be a thousand or about one. Only a plain fraction beside them settles it."""
+    fractions = [number for number in numbers if re.search(r"[.,]", number)]
+    return bool(fractions) and all(re.fullmatch(r"[1-9]\d?[.,]\d{3}", number) for number in fractions)
 
 
 def read_groups(file: Path) -> dict[str, dict[str, str]]:
