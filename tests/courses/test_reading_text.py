@@ -425,3 +425,14 @@ def test_a_total_whose_label_is_also_a_name_is_left_out(total):
 
 def test_a_line_that_was_saved_in_one_cell_keeps_its_number():
     assert [problem.line for problem in read(b'"Name,Email"\n\n"A B,nowhere"').problems] == [3]
+
+
+@pytest.mark.parametrize("heading", ["Roll No", "Student Roll No", "Pupil's roll number"])
+def test_a_roll_number_that_counts_the_rows_is_no_student_number(heading):
+    reading = read(f"{heading},Name,Email\n1,A B,a@example.edu\n2,C D,c@example.edu".encode())
+    assert [entry.student_id for entry in reading.entries] == ["", ""]
+
+
+def test_a_line_in_one_cell_is_never_cut_short():
+    with pytest.raises(Refusal, match="Each line is in one cell"):
+        read(f'"Notes,Name,Email"\n"{"x" * 390},Anouk van Dijk,anouk@example.edu"'.encode())

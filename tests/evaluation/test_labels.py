@@ -64,6 +64,7 @@ def test_a_box_may_have_decimal_commas(file, tmp_path):
         (read_boxes, BOXES + "1.jpg,1,2,3\n", "line 2: could not convert"),
         (read_boxes, BOXES + '1.jpg,"1,234",2,3,4\n', "line 2: write plain numbers"),
         (read_boxes, BOXES + "1.jpg,1.234,2,3,4\n", "line 2: write plain numbers"),
+        (read_boxes, BOXES + '1.jpg,"1,234",2.5,3,4\n', "line 2: write plain numbers"),
         (read_boxes, BOXES + "1.jpg,nan,2,3,4\n", "line 2: write plain numbers"),
     ],
 )

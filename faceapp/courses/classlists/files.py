@@ -119,6 +119,8 @@ def _unwrapped(rows: list[Row]) -> list[Row]:
     heading = rows[0].cells[0]
     if meaning_of(heading) or len(kinds_named(re.split("[,;]", heading))) < 2:
         return rows
+    if any(len(row.cells[0]) >= LONGEST_CELL for row in rows):
+        raise Refusal(_("Each line is in one cell, and too long to read so. Import the original CSV file."))
     lines = {row.line: " ".join(row.cells[0].splitlines()) for row in rows}
     return _read_text("\n".join(lines.get(line, "") for line in range(1, rows[-1].line + 1)))
 

@@ -66,7 +66,9 @@ def _meaning_of_words(words: str) -> Meaning | None:
         return MEANINGS[words]
     for rest in _without_student(words):
         if meaning := MEANINGS.get(rest) or _both_names(rest):
-            return meaning._replace(rank=Rank.SURE) if meaning.kind == Kind.STUDENT_ID else meaning
+            # A roll number may only count one class, whoever's it is said to be.
+            is_sure = meaning.kind == Kind.STUDENT_ID and not rest.startswith("roll")
+            return meaning._replace(rank=Rank.SURE) if is_sure else meaning
     return _both_names(words)
 
 

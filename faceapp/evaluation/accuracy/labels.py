@@ -67,9 +67,9 @@ def read_boxes(file: Path) -> dict[Path, list[Box]]:
 
 
 def _may_be_thousands(numbers: list[str]) -> bool:
-    """1,234 and 1.234 may be a thousand or about one. Only a plain fraction beside them settles it."""
-    fractions = [number for number in numbers if re.search(r"[.,]", number)]
-    return bool(fractions) and all(re.fullmatch(r"[1-9]\d?[.,]\d{3}", number) for number in fractions)
+    """1,234 and 1.234 may be a thousand or about one. A plain fraction with that mark settles it."""
+    by_mark = ([number for number in numbers if mark in number] for mark in ".,")
+    return any(own and all(re.fullmatch(r"[1-9]\d?.\d{3}", number) for number in own) for own in by_mark)
 
 
 def read_groups(file: Path) -> dict[str, dict[str, str]]:
