@@ -1,56 +1,13 @@
-import csv
-import io
+"""The headings, layouts and names that are read without a question."""
+
 import re
-from pathlib import Path
 
 import pytest
-from django.core.management import CommandError, call_command
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from faceapp.accounts.refusal import Refusal
 from faceapp.courses.classlists import headings, vocabulary
 from faceapp.courses.classlists.reading import read
 from faceapp.courses.classlists.vocabulary import Kind
-
-LISTS = Path(__file__).parent / "lists"
-ZOE = ("004217", "zoe@example.edu", "Zoë", "Lefèvre")
-ANOUK = ("004502", "anouk@example.edu", "Anouk", "van Dijk")
-HEADER = "Student ID,Email,First name,Last name\n"
-ZOE_ROW, ANOUK_ROW = (",".join(person) + "\n" for person in (ZOE, ANOUK))
-
-
-def people(text, **answers):
-    reading = read(text.encode() if isinstance(text, str) else text, **answers)
-    assert (reading.questions, reading.problems) == ([], [])
-    return [(each.student_id, each.email, each.given_name, each.family_name) for each in reading.entries]
-
-
-def check(*arguments):
-    out = io.StringIO()
-    call_command("roster", "check", *map(str, arguments), stdout=out, stderr=io.StringIO())
-    return out.getvalue()
-
-
-@pytest.mark.parametrize(
-    "name", ["canvas.csv", "moodle.csv", "blackboard.xls", "excel-semicolons.csv", "workbook.xlsx"]
-)
-def test_the_command_prints_each_sample_as_expected(name):
-    expected = (LISTS / "expected" / name).with_suffix(".csv")
-    assert check(LISTS / name) == expected.read_text(encoding="utf-8")
-
-
-def test_the_command_says_how_to_answer_a_question(tmp_path):
-    file = tmp_path / "list.csv"
-    file.write_text("Lefèvre,Zoë,004217\nvan Dijk,Anouk,004502\n", encoding="utf-8")
-    with pytest.raises(CommandError, match="--columns=given_name,family_name,student_id"):
-        check(file)
-    assert "004217,,Zoë,Lefèvre\n" in check(file, "--columns=family_name,given_name,student_id")
-
-
-def test_the_command_names_a_missing_file(tmp_path):
-    with pytest.raises(CommandError, match="No such file"):
-        check(tmp_path / "none.csv")
+from tests.support.classlists import ANOUK, ANOUK_ROW, HEADER, ZOE, ZOE_ROW, people
 
 
 @pytest.mark.parametrize(
@@ -239,148 +196,10 @@ def test_a_full_name_is_split(full, given_name, family_name):
     assert people(f"Name\tID\n{full}\t004217") == [("004217", "", given_name, family_name)]
 
 
-def test_every_guess_and_every_row_left_out_is_noted():
-    reading = read("Biology\nName;ID\nJosé María García;004305\nTotal;1\n".encode())
-    assert [note.rpartition("line ")[2] for note in reading.notes] == ["1.", "3.", "4."]
-
-
-@pytest.mark.parametrize(
-    ("text", "question"),
-    [
-        ("Student ID,Student number,Name\n1001,2001,A B\n1002,2002,C D", "“Student ID” or “Student number”"),
-        ("Email,E-mail,Name\na@example.edu,a@example.org,A B", "“Email” or “E-mail”"),
-        ("Student ID,ID number,Name\n311,004217,A B", "“Student ID” or “ID number”"),
-        ("Name,Arbor Student ID,UPN\nA B,4217,A123456789012", "“Arbor Student ID” or “UPN”"),
-        ("Name,Huoltajan email\nA B,a@example.edu", "What does “Huoltajan email” hold"),
-        ("ID,Name\n1,A B\n2,C D", "Does “ID” hold student numbers"),
-        ("Kennung,Name\n1001,A B\n1002,C D", "What does “Kennung” hold"),
-        ("Reach,Name\na@example.edu,A B\nb@example.edu,C D", "What does “Reach” hold"),
-        ("Email,Heiti\na@example.edu,A B\nb@example.edu,C D", "What does “Heiti” hold"),
-        ("Name,Contact email\nA B,a@example.edu", "What does “Contact email” hold"),
-        ("Name,Heiti\nLefèvre,Zoë\nDijk,Anouk", "What does “Heiti” hold"),
-        ("Name,Username\nA B,s1234567", "What does “Username” hold"),
-        ("Name,User ID\nA B,ab.roe", "Does “User ID” hold student numbers"),
-        ("Zoë,Lefèvre,zoe@example.edu", "which column is the given name"),
-        ("sourcedId,givenName,familyName,identifier\na,A,B,1001", "does not say who is a student"),
-    ],
-)
-def test_a_doubtful_column_is_asked_about(text, question):
-    reading = read(text.encode())
-    assert question in reading.questions[0]
-    assert reading.entries == []
-
-
-def test_a_student_above_the_headings_is_not_taken_for_a_title():
-    assert [problem.line for problem in read((ZOE_ROW + HEADER + ANOUK_ROW).encode()).problems] == [1]
-
-
-def test_an_answer_settles_the_question():
-    kinds = [Kind.IGNORE, Kind.STUDENT_ID, Kind.FULL]
-    assert people("Student ID,Student number,Name\n1,02,A B", kinds=kinds) == [("02", "", "A", "B")]
-
-
-@pytest.mark.parametrize(
-    ("row", "cause"),
-    [
-        ("1,anouk.example.edu,Anouk,Dijk", "not an e-mail address"),
-        ("1,an ouk@example.edu,Anouk,Dijk", "not an e-mail address"),
-        ("1,a n ouk@example.edu,Anouk,Dijk", "not an e-mail address"),
-        ("1,a@example.edu; b@example.edu,Anouk,Dijk", "not an e-mail address"),
-        ("004217,other@example.edu,Zoë,Lefèvre", "004217 is also on line 2"),
-        ("004217,,Anouk,Dijk", "004217 is also on line 2"),
-        ("1,zoe@example.edu,Anouk,Dijk", "zoe@example.edu is also on line 2"),
-        ("2.02401E+11,,Anouk,Dijk", "shortened the student number"),
-        ("#N/A,,Anouk,Dijk", "spreadsheet’s error"),
-        ("1,,Anouk,Dijk, van", "more cells than there are headings"),
-        ("1,,,a@example.edu", "out of step"),
-        ("1,,,", "no name"),
-        (",,Anouk,", "no student number and no e-mail address"),
-        ("1,," + "x" * 151 + ",Dijk", "over 150 characters"),
-        ('1,,"Anouk,Dijk\n2,,Jo",Roe', "joins this line to the next"),
-        ("1,,An\0ouk,Dijk", "control character"),
-        ("1,,ZoÃ«,Dijk", "garbled"),
-    ],
-)
-def test_a_bad_row_is_named_with_its_line_and_cause(row, cause):
-    (problem,) = read(f"{HEADER}{ZOE_ROW}\n{row}\n".encode()).problems
-    assert problem.line == 4
-    assert cause in problem.cause
-
-
-@pytest.mark.parametrize(
-    ("encoding", "name"),
-    [("cp1251", "Иван"), ("cp1250", "Michał"), ("cp1250", "Dvořák"), ("cp932", "太郎"),
-     ("mac_roman", "José"), ("mac_roman", "Jürgen"), ("cp850", "José"), ("cp1253", "Νίκος")],
-)  # fmt: skip
-def test_another_encoding_is_asked_for_and_then_read(encoding, name):
-    data = f"{HEADER}1,,{name},Roe\n".encode(encoding)
-    assert "garbled" in read(data).problems[0].cause
-    assert people(data, encoding=encoding) == [("1", "", name, "Roe")]
-
-
-def test_an_encoding_that_cannot_be_known_is_pointed_out():
-    assert "choose another encoding" in read(f"{HEADER}1,,Ayşe,Roe\n".encode("cp1254")).notes[0]
-
-
 def test_one_line_of_addresses_is_a_list():
     assert people("a@example.edu, b@example.edu; c@example.edu") == [
         ("", f"{letter}@example.edu", "", "") for letter in "abc"
     ]
-
-
-@pytest.mark.parametrize(
-    ("data", "cause"),
-    [
-        (b"", "empty"),
-        (HEADER.encode(), "no students"),
-        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not a CSV"),
-        (b"%PDF-1.7\n", "not a CSV"),
-        (b"PK\x03\x04 cut short", "damaged"),
-        (f'{HEADER}{ZOE_ROW}1,,"Anouk,Dijk\n{ANOUK_ROW}'.encode(), "Line 3: a quotation mark"),
-        (b"x" * (10 * 1024 * 1024 + 1), "larger than 10 MB"),
-        (b"\n" * 2_000_000, "more than 100,000 rows"),
-        (b"\n" * 200_000, "empty"),
-        (b"ID\n" + b"1234\n" * 100_001, "more than 100,000 rows"),
-    ],
-    ids=lambda value: value if isinstance(value, str) else "",
-)
-def test_what_is_no_list_is_refused(data, cause):
-    with pytest.raises(Refusal, match=cause):
-        read(data)
-
-
-WESTERN = ["Zoë", "O'Brien", "García Núñez", "Müller-Groß", "Søren", "Þóra", "Mª José", "Väätäinen", "Jo"]
-OTHERS = ["Иванов", "Νίκος", "محمد", "שרה", "太郎", "Nguyễn", "प्रिया", 'Jo "JJ"', "Roe, Jr.", "a;b", "Łoś"]
-
-
-@settings(max_examples=80)
-@given(
-    data=st.data(),
-    order=st.permutations(range(4)),
-    separator=st.sampled_from(",;\t|"),
-    ending=st.sampled_from(["\n", "\r\n", "\r"]),
-    encoding=st.sampled_from(["utf_8", "utf_8_sig", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]),
-    quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
-    title=st.sampled_from([[], [["Biology 101, autumn; room 4"], []]]),
-)
-def test_any_list_survives_any_way_of_saving_it(data, order, separator, ending, encoding, quoting, title):
-    names = st.sampled_from(WESTERN if encoding == "cp1252" else WESTERN + OTHERS)
-    pairs = data.draw(st.lists(st.tuples(names, names), min_size=1, max_size=5))
-    students = [(f"{number:05}", f"s{number}@example.edu", *pair) for number, pair in enumerate(pairs, 1)]
-    text = io.StringIO()
-    rows = [[row[at] for at in order] for row in [HEADER.strip().split(","), *students]]
-    csv.writer(text, delimiter=separator, lineterminator=ending, quoting=quoting).writerows(title + rows)
-    assert people(text.getvalue().encode(encoding)) == students
-
-
-@settings(max_examples=150)
-@given(st.lists(st.sampled_from([*',;\t\n"@1. <>#\0é', "Name", "ID", "Email", "a@b.cc", "Role", "sep="])))
-def test_no_text_crashes_the_reader(pieces):
-    try:
-        reading = read("".join(pieces).encode())
-    except Refusal:
-        return
-    assert reading.entries or reading.questions or reading.problems
 
 
 @pytest.mark.parametrize(
@@ -423,16 +242,7 @@ def test_a_total_whose_label_is_also_a_name_is_left_out(total):
     assert len(people(f"Name;ID\nA B;1001\nC D;1002\n{total}")) == 2
 
 
-def test_a_line_that_was_saved_in_one_cell_keeps_its_number():
-    assert [problem.line for problem in read(b'"Name,Email"\n\n"A B,nowhere"').problems] == [3]
-
-
 @pytest.mark.parametrize("heading", ["Roll No", "Student Roll No", "Pupil's roll number"])
 def test_a_roll_number_that_counts_the_rows_is_no_student_number(heading):
     reading = read(f"{heading},Name,Email\n1,A B,a@example.edu\n2,C D,c@example.edu".encode())
     assert [entry.student_id for entry in reading.entries] == ["", ""]
-
-
-def test_a_line_in_one_cell_is_never_cut_short():
-    with pytest.raises(Refusal, match="Each line is in one cell"):
-        read(f'"Notes,Name,Email"\n"{"x" * 390},Anouk van Dijk,anouk@example.edu"'.encode())

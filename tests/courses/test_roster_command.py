@@ -1,0 +1,36 @@
+"""`adsum roster check`."""
+
+import io
+from pathlib import Path
+
+import pytest
+from django.core.management import CommandError, call_command
+
+LISTS = Path(__file__).parent / "lists"
+
+
+def check(*arguments):
+    out = io.StringIO()
+    call_command("roster", "check", *map(str, arguments), stdout=out, stderr=io.StringIO())
+    return out.getvalue()
+
+
+@pytest.mark.parametrize(
+    "name", ["canvas.csv", "moodle.csv", "blackboard.xls", "excel-semicolons.csv", "workbook.xlsx"]
+)
+def test_the_command_prints_each_sample_as_expected(name):
+    expected = (LISTS / "expected" / name).with_suffix(".csv")
+    assert check(LISTS / name) == expected.read_text(encoding="utf-8")
+
+
+def test_the_command_says_how_to_answer_a_question(tmp_path):
+    file = tmp_path / "list.csv"
+    file.write_text("Lefèvre,Zoë,004217\nvan Dijk,Anouk,004502\n", encoding="utf-8")
+    with pytest.raises(CommandError, match="--columns=given_name,family_name,student_id"):
+        check(file)
+    assert "004217,,Zoë,Lefèvre\n" in check(file, "--columns=family_name,given_name,student_id")
+
+
+def test_the_command_names_a_missing_file(tmp_path):
+    with pytest.raises(CommandError, match="No such file"):
+        check(tmp_path / "none.csv")
