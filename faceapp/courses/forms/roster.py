@@ -49,7 +49,7 @@ class MemberForm(forms.ModelForm[Member]):
         field_classes = {"joined_on": DayField, "left_on": DayField}
         help_texts = {
             "joined_on": _("Earlier lessons do not count."),
-            "left_on": _("Lessons from this day on do not count. Empty for a student who stays."),
+            "left_on": _("A mark made that day still counts, and later lessons do not. Empty if they stay."),
         }
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
